@@ -1,0 +1,27 @@
+// Package agents is the contract for whatever plays a game, and [Policy], which plays by a trained network.
+package agents
+
+import "github.com/dashgym/dashgym/env"
+
+// An Agent is a way of playing. Its method may be called from several goroutines at once.
+type Agent interface {
+	// Join seats a new player for one episode of a game that has just been reset.
+	Join(game env.Game, seat int) Player
+}
+
+// A Player chooses the actions of one seat in one episode. It looks at the game but does not step it.
+type Player interface {
+	Act() int
+}
+
+// AgentFunc makes a function an [Agent].
+type AgentFunc func(game env.Game, seat int) Player
+
+// Join implements [Agent].
+func (f AgentFunc) Join(game env.Game, seat int) Player { return f(game, seat) }
+
+// PlayerFunc makes a function a [Player].
+type PlayerFunc func() int
+
+// Act implements [Player].
+func (f PlayerFunc) Act() int { return f() }

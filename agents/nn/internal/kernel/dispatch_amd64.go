@@ -1,0 +1,143 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+func detect() Level {
+	switch {
+	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
+		return Portable
+	case cpu.X86.HasAVX512F:
+		return AVX512
+	}
+	return AVX2
+}
+
+// tile is one block of a Product: four rows by two vectors. Strides are in bytes.
+type tile struct {
+	k          int
+	a          *float32
+	aRow, aCol int
+	b          *float32
+	bRow       int
+	init       *float32
+	initRow    int
+	c          *float32
+	cRow       int
+	floor      float32
+}
+
+func multiply(p *Product) {
+	if level == Portable {
+		multiplyPortable(p)
+		return
+	}
+	for col := 0; col < p.N; {
+		wide := level == AVX512 && p.N-col >= 32
+		t := tile{
+			k: p.K, aRow: 4 * p.ARow, aCol: 4 * p.ACol, b: &p.B[col], bRow: 4 * p.N,
+			initRow: 4 * p.InitRow, cRow: 4 * p.N, floor: p.Floor,
+		}
+		for row, rows := 0, 4; row < p.M; row += rows {
+			if p.M-row < 4 { // do each row left over as four copies of itself
+				rows, t.aRow, t.initRow, t.cRow = 1, 0, 0, 0
+			}
+			t.a, t.init, t.c = &p.A[row*p.ARow], &p.Init[row*p.InitRow+col], &p.C[row*p.N+col]
+			if wide {
+				tileAVX512(&t)
+			} else {
+				tileAVX2(&t)
+			}
+		}
+		if col += 16; wide {
+			col += 16
+		}
+	}
+}
+
+func sumRows(out, bias, table []float32, rows []uint16) {
+	width, col := len(out), 0
+	for ; level >= AVX512 && col+128 <= width; col += 128 {
+		sumRowsAVX512(&out[col], &bias[col], &table[col], 4*width, rows)
+	}
+	for ; level >= AVX2 && col+64 <= width; col += 64 {
+		sumRowsAVX2(&out[col], &bias[col], &table[col], 4*width, rows)
+	}
+	if col < width {
+		sumRowsPortable(out[col:], bias[col:], table[col:], width, rows)
+	}
+}
+
+func addToRows(table []float32, rows []uint16, x []float32) {
+	width, col := len(x), 0
+	for ; level >= AVX512 && col+128 <= width; col += 128 {
+		addToRowsAVX512(&x[col], &table[col], 4*width, rows)
+	}
+	for ; level >= AVX2 && col+64 <= width; col += 64 {
+		addToRowsAVX2(&x[col], &table[col], 4*width, rows)
+	}
+	if col < width {
+		addToRowsPortable(table[col:], width, rows, x[col:])
+	}
+}
+
+// vectorPart is how many of n elements the vector code takes, eight at a time.
+func vectorPart(n int) int {
+	if level == Portable {
+		return 0
+	}
+	return n &^ 7
+}
+
+func highest(rows []uint16) uint16 {
+	n := vectorPart(len(rows))
+	top := highestPortable(rows[n:])
+	if n > 0 {
+		top = max(top, highestAVX2(&rows[0], n))
+	}
+	return top
+}
+
+func gateAll(out, x, gate []float32) {
+	n := vectorPart(len(out))
+	if n > 0 {
+		gateAVX2(&out[0], &x[0], &gate[0], n)
+	}
+	gatePortable(out[n:], x[n:], gate[n:])
+}
+
+func adam(weights, m, v, grad []float32, step *AdamStep) {
+	n := vectorPart(len(weights))
+	if n > 0 {
+		adamAVX2(&weights[0], &m[0], &v[0], &grad[0], n, step)
+	}
+	adamPortable(weights[n:], m[n:], v[n:], grad[n:], step)
+}
+
+//go:noescape
+func tileAVX2(t *tile)
+
+//go:noescape
+func tileAVX512(t *tile)
+
+//go:noescape
+func sumRowsAVX2(out, bias, table *float32, stride int, rows []uint16)
+
+//go:noescape
+func sumRowsAVX512(out, bias, table *float32, stride int, rows []uint16)
+
+//go:noescape
+func addToRowsAVX2(x, table *float32, stride int, rows []uint16)
+
+//go:noescape
+func addToRowsAVX512(x, table *float32, stride int, rows []uint16)
+
+//go:noescape
+func highestAVX2(rows *uint16, n int) uint16
+
+//go:noescape
+func gateAVX2(out, x, gate *float32, n int)
+
+//go:noescape
+func adamAVX2(weights, m, v, grad *float32, n int, step *AdamStep)

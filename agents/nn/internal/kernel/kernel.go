@@ -1,0 +1,92 @@
+// Package kernel holds the network's inner loops. Each has a portable version, which defines it, and on amd64 a
+// vector version. The build tag purego leaves the vector versions out.
+//
+// Matrices are row-major float32 slices. AVX2 and AVX-512 give the same bits, because every lane does the same sums in
+// the same order; the portable versions round differently.
+package kernel
+
+// Align is the multiple of which a matrix's width must be.
+const Align = 16
+
+// A Level is a set of instructions that the kernels may use.
+type Level int
+
+// The levels, slowest first.
+const (
+	Portable Level = iota
+	AVX2
+	AVX512
+)
+
+func (l Level) String() string { return [...]string{"portable", "AVX2", "AVX-512"}[l] }
+
+// level is the best that this processor has. Only tests change it.
+var level = detect()
+
+// InUse returns the level at which the kernels run.
+func InUse() Level { return level }
+
+// A Product describes C = max(Floor, Init + A·B), where A is M x K, B is K x N and C is M x N.
+type Product struct {
+	M, K, N    int
+	A          []float32
+	ARow, ACol int // the strides of A, so that it can be read transposed
+	B          []float32
+	Init       []float32 // may be C itself
+	InitRow    int       // the stride of Init: N, or 0 to add one row to all
+	Floor      float32   // 0 for a ReLU, -Inf for none
+	C          []float32
+}
+
+// Multiply works out the product.
+func Multiply(p *Product) {
+	if p.M == 0 {
+		return
+	}
+	if p.N%Align != 0 {
+		panic("kernel: a matrix's width is not aligned")
+	}
+	// The vector code checks no bounds.
+	_, _ = p.A[(p.M-1)*p.ARow+(p.K-1)*p.ACol], p.B[p.K*p.N-1]
+	_, _ = p.Init[(p.M-1)*p.InitRow+p.N-1], p.C[p.M*p.N-1]
+	multiply(p)
+}
+
+// SumRows sets out to max(0, bias + the sum of the table's rows with the given numbers).
+func SumRows(out, bias, table []float32, rows []uint16) {
+	checkRows(table, len(out), rows)
+	sumRows(out, bias[:len(out)], table, rows)
+}
+
+// AddToRows adds x to each of the table's rows with the given numbers.
+func AddToRows(table []float32, rows []uint16, x []float32) {
+	checkRows(table, len(x), rows)
+	addToRows(table, rows, x)
+}
+
+func checkRows(table []float32, width int, rows []uint16) {
+	if len(rows) > 0 {
+		_ = table[(int(highest(rows))+1)*width-1]
+	}
+}
+
+// Gate sets out to x where gate is positive and to 0 elsewhere: the gradient of a ReLU.
+func Gate(out, x, gate []float32) { gateAll(out, x[:len(out)], gate[:len(out)]) }
+
+// AdamStep holds the constants of one step of Adam.
+type AdamStep struct {
+	GradScale    float32
+	Beta1, Rest1 float32 // Rest is 1 - Beta
+	Beta2, Rest2 float32
+	Rate         float32
+	Epsilon      float32
+	// Tiny is added to both moments. Without it those of a feature that has gone unseen decay into denormal numbers,
+	// which are a hundred times as slow.
+	Tiny float32
+}
+
+// Adam updates the weights and the moments m and v from grad.
+func Adam(weights, m, v, grad []float32, step *AdamStep) {
+	n := len(weights)
+	adam(weights, m[:n], v[:n], grad[:n], step)
+}

@@ -1,0 +1,94 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func numbers(random *rand.Rand, n int) []float32 {
+	x := make([]float32, n)
+	for i := range x {
+		x[i] = float32(random.NormFloat64())
+	}
+	return x
+}
+
+func rowNumbers(random *rand.Rand, rows int) []uint16 {
+	picked := make([]uint16, random.IntN(30))
+	for i := range picked {
+		picked[i] = uint16(random.IntN(rows))
+	}
+	return picked
+}
+
+// Each case runs a kernel on random sizes and returns all that it wrote.
+var cases = map[string]func(r *rand.Rand) []float32{
+	"Multiply": func(r *rand.Rand) []float32 {
+		m, k, n := 1+r.IntN(11), 1+r.IntN(40), Align*(1+r.IntN(5))
+		p := Product{M: m, K: k, N: n, A: numbers(r, m*k), ARow: k, ACol: 1, B: numbers(r, k*n), C: numbers(r, m*n)}
+		p.Init = numbers(r, n)
+		if r.IntN(2) == 0 { // transposed and accumulating, as for a gradient
+			p.ARow, p.ACol, p.Init, p.InitRow, p.Floor = 1, m, p.C, n, float32(math.Inf(-1))
+		}
+		Multiply(&p)
+		return p.C
+	},
+	"SumRows": func(r *rand.Rand) []float32 {
+		out := make([]float32, Align*(1+r.IntN(20)))
+		SumRows(out, numbers(r, len(out)), numbers(r, 20*len(out)), rowNumbers(r, 20))
+		return out
+	},
+	"AddToRows": func(r *rand.Rand) []float32 {
+		width := Align * (1 + r.IntN(20))
+		table := numbers(r, 20*width)
+		AddToRows(table, rowNumbers(r, 20), numbers(r, width))
+		return table
+	},
+	"highest": func(r *rand.Rand) []float32 { return []float32{float32(highest(rowNumbers(r, 1<<16)))} },
+	"Gate": func(r *rand.Rand) []float32 {
+		out := numbers(r, r.IntN(50))
+		Gate(out, numbers(r, len(out)), append(numbers(r, len(out)/2), make([]float32, len(out))...))
+		return out
+	},
+	"Adam": func(r *rand.Rand) []float32 {
+		n := r.IntN(50)
+		weights, m, v := numbers(r, n), make([]float32, n), make([]float32, n)
+		for range 3 {
+			Adam(weights, m, v, numbers(r, n), &AdamStep{0.5, 0.9, 0.1, 0.99, 0.01, 0.1, 1e-5, 1e-25})
+		}
+		return slices.Concat(weights, m, v)
+	},
+}
+
+func TestVectorKernelsMatchTheirPortableTwins(t *testing.T) {
+	if detect() == Portable {
+		t.Skip("only the portable kernels run here")
+	}
+	defer func() { level = detect() }()
+	near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-4 }
+	for name, run := range cases {
+		for seed := range uint64(200) {
+			var results [][]float32
+			for level = Portable; level <= detect(); level++ {
+				results = append(results, run(rand.New(rand.NewPCG(seed, 0))))
+			}
+			if !slices.EqualFunc(results[Portable], results[AVX2], near) {
+				t.Fatalf("%s, seed %d: AVX2 differs from the portable kernel", name, seed)
+			}
+			if !slices.Equal(results[AVX2], results[detect()]) {
+				t.Fatalf("%s, seed %d: AVX-512 differs from AVX2", name, seed)
+			}
+		}
+	}
+}
+
+func TestARowPastTheTableIsCaught(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("no panic")
+		}
+	}()
+	AddToRows(make([]float32, 4*64), []uint16{0, 0, 0, 4, 0, 0, 0, 0, 0}, make([]float32, 64))
+}

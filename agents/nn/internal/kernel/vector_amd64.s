@@ -1,0 +1,187 @@
+//go:build !purego
+
+#include "textflag.h"
+#include "go_asm.h"
+
+// The first three kernels are macros over the vector registers and their size in bytes, W,
+// so that one text serves AVX2 and AVX-512.
+
+#define LOAD2(from, stride, W, lo, hi) VMOVUPS (from), lo; VMOVUPS W(from), hi; ADDQ stride, from
+#define FMA2(a, scalar, b0, b1, lo, hi) VBROADCASTSS a, scalar; VFMADD231PS b0, scalar, lo; VFMADD231PS b1, scalar, hi
+
+// The value comes first in VMAXPS so that a NaN is kept, and training can notice it.
+#define STORE2(to, stride, W, floor, lo, hi) \
+	VMAXPS lo, floor, lo; VMAXPS hi, floor, hi; VMOVUPS lo, (to); VMOVUPS hi, W(to); ADDQ stride, to
+
+// TILE works out the tile that AX points to, with its eight sums in C0 to C7.
+#define TILE(W, C0, C1, C2, C3, C4, C5, C6, C7, B0, B1, S) \
+	MOVQ tile_init(AX), DI; MOVQ tile_initRow(AX), DX; \
+	LOAD2(DI, DX, W, C0, C1); LOAD2(DI, DX, W, C2, C3); LOAD2(DI, DX, W, C4, C5); LOAD2(DI, DX, W, C6, C7); \
+	MOVQ tile_k(AX), CX; MOVQ tile_a(AX), SI; MOVQ tile_aRow(AX), R8; MOVQ tile_aCol(AX), R9; \
+	MOVQ tile_b(AX), BX; MOVQ tile_bRow(AX), R10; LEAQ (R8)(R8*2), R11; \
+loop: \
+	LOAD2(BX, R10, W, B0, B1); \
+	FMA2((SI), S, B0, B1, C0, C1); \
+	FMA2((SI)(R8*1), S, B0, B1, C2, C3); \
+	FMA2((SI)(R8*2), S, B0, B1, C4, C5); \
+	FMA2((SI)(R11*1), S, B0, B1, C6, C7); \
+	ADDQ R9, SI; DECQ CX; JNZ loop; \
+	MOVQ tile_c(AX), DI; MOVQ tile_cRow(AX), DX; VBROADCASTSS tile_floor(AX), S; \
+	STORE2(DI, DX, W, S, C0, C1); STORE2(DI, DX, W, S, C2, C3); \
+	STORE2(DI, DX, W, S, C4, C5); STORE2(DI, DX, W, S, C6, C7); \
+	VZEROUPPER
+
+// EACH applies OP to eight vectors and their offsets in a row.
+#define EACH_Y(OP) OP(0, Y0, Y8); OP(32, Y1, Y8); OP(64, Y2, Y8); OP(96, Y3, Y8); OP(128, Y4, Y8); OP(160, Y5, Y8); OP(192, Y6, Y8); OP(224, Y7, Y8)
+#define EACH_Z(OP) OP(0, Z0, Z8); OP(64, Z1, Z8); OP(128, Z2, Z8); OP(192, Z3, Z8); OP(256, Z4, Z8); OP(320, Z5, Z8); OP(384, Z6, Z8); OP(448, Z7, Z8)
+
+#define LOAD(at, V, spare) VMOVUPS at(AX), V
+#define ADD_FROM_ROW(at, V, spare) VADDPS at(AX), V, V
+#define ADD_TO_ROW(at, V, spare) VADDPS at(AX), V, spare; VMOVUPS spare, at(AX)
+#define STORE_RELU(at, V, zero) VMAXPS V, zero, V; VMOVUPS V, at(DI)
+
+// FOR_ROWS applies OP with AX at each of the CX rows, numbered at SI, of the table at BX with the stride DX.
+#define FOR_ROWS(EACH, OP) \
+	TESTQ CX, CX; JZ done; \
+loop: \
+	MOVWQZX (SI), AX; IMULQ DX, AX; ADDQ BX, AX; \
+	EACH(OP); \
+	ADDQ $2, SI; DECQ CX; JNZ loop; \
+done:
+
+TEXT ·tileAVX2(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), AX
+	TILE(32, Y0, Y1, Y2, Y3, Y4, Y5, Y6, Y7, Y8, Y9, Y10)
+	RET
+
+TEXT ·tileAVX512(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), AX
+	TILE(64, Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z8, Z9, Z10)
+	RET
+
+TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-56
+	MOVQ out+0(FP), DI
+	MOVQ bias+8(FP), AX
+	MOVQ table+16(FP), BX
+	MOVQ stride+24(FP), DX
+	MOVQ rows_base+32(FP), SI
+	MOVQ rows_len+40(FP), CX
+	EACH_Y(LOAD)
+	FOR_ROWS(EACH_Y, ADD_FROM_ROW)
+	VXORPS X8, X8, X8
+	EACH_Y(STORE_RELU)
+	VZEROUPPER
+	RET
+
+TEXT ·sumRowsAVX512(SB), NOSPLIT, $0-56
+	MOVQ out+0(FP), DI
+	MOVQ bias+8(FP), AX
+	MOVQ table+16(FP), BX
+	MOVQ stride+24(FP), DX
+	MOVQ rows_base+32(FP), SI
+	MOVQ rows_len+40(FP), CX
+	EACH_Z(LOAD)
+	FOR_ROWS(EACH_Z, ADD_FROM_ROW)
+	VXORPS X8, X8, X8
+	EACH_Z(STORE_RELU)
+	VZEROUPPER
+	RET
+
+TEXT ·addToRowsAVX2(SB), NOSPLIT, $0-48
+	MOVQ x+0(FP), AX
+	MOVQ table+8(FP), BX
+	MOVQ stride+16(FP), DX
+	MOVQ rows_base+24(FP), SI
+	MOVQ rows_len+32(FP), CX
+	EACH_Y(LOAD)
+	FOR_ROWS(EACH_Y, ADD_TO_ROW)
+	VZEROUPPER
+	RET
+
+TEXT ·addToRowsAVX512(SB), NOSPLIT, $0-48
+	MOVQ x+0(FP), AX
+	MOVQ table+8(FP), BX
+	MOVQ stride+16(FP), DX
+	MOVQ rows_base+24(FP), SI
+	MOVQ rows_len+32(FP), CX
+	EACH_Z(LOAD)
+	FOR_ROWS(EACH_Z, ADD_TO_ROW)
+	VZEROUPPER
+	RET
+
+TEXT ·highestAVX2(SB), NOSPLIT, $0-18
+	MOVQ  rows+0(FP), SI
+	MOVQ  n+8(FP), CX
+	VPXOR X0, X0, X0
+
+loop:
+	VPMAXUW -16(SI)(CX*2), X0, X0
+	SUBQ    $8, CX
+	JNZ     loop
+
+	// There is an instruction for the lowest lane only, so invert on both sides of it.
+	VPCMPEQW    X1, X1, X1
+	VPXOR       X1, X0, X0
+	VPHMINPOSUW X0, X0
+	VMOVD       X0, AX
+	NOTL        AX
+	MOVW        AX, ret+16(FP)
+	RET
+
+TEXT ·gateAVX2(SB), NOSPLIT, $0-32
+	MOVQ   out+0(FP), DI
+	MOVQ   x+8(FP), SI
+	MOVQ   gate+16(FP), BX
+	MOVQ   n+24(FP), CX
+	VXORPS X0, X0, X0
+	XORQ   AX, AX
+
+loop:
+	VCMPPS  $1, (BX)(AX*4), Y0, Y1 // 0 < gate
+	VANDPS  (SI)(AX*4), Y1, Y1
+	VMOVUPS Y1, (DI)(AX*4)
+	ADDQ    $8, AX
+	CMPQ    AX, CX
+	JLT     loop
+	VZEROUPPER
+	RET
+
+TEXT ·adamAVX2(SB), NOSPLIT, $0-48
+	MOVQ         weights+0(FP), DI
+	MOVQ         m+8(FP), R8
+	MOVQ         v+16(FP), R9
+	MOVQ         grad+24(FP), SI
+	MOVQ         n+32(FP), CX
+	MOVQ         step+40(FP), BX
+	VBROADCASTSS AdamStep_GradScale(BX), Y4
+	VBROADCASTSS AdamStep_Beta1(BX), Y5
+	VBROADCASTSS AdamStep_Rest1(BX), Y6
+	VBROADCASTSS AdamStep_Beta2(BX), Y7
+	VBROADCASTSS AdamStep_Rest2(BX), Y8
+	VBROADCASTSS AdamStep_Rate(BX), Y9
+	VBROADCASTSS AdamStep_Epsilon(BX), Y10
+	VBROADCASTSS AdamStep_Tiny(BX), Y11
+	XORQ         AX, AX
+
+loop:
+	VMULPS       (SI)(AX*4), Y4, Y0 // g
+	VMOVUPS      (R8)(AX*4), Y1
+	VFMADD213PS  Y11, Y5, Y1        // m = beta1*m + tiny
+	VFMADD231PS  Y0, Y6, Y1         // m += rest1*g
+	VMOVUPS      Y1, (R8)(AX*4)
+	VMOVUPS      (R9)(AX*4), Y2
+	VFMADD213PS  Y11, Y7, Y2        // v = beta2*v + tiny
+	VMULPS       Y0, Y8, Y3
+	VFMADD231PS  Y0, Y3, Y2         // v += rest2*g*g
+	VMOVUPS      Y2, (R9)(AX*4)
+	VSQRTPS      Y2, Y2
+	VADDPS       Y10, Y2, Y2
+	VDIVPS       Y2, Y1, Y1
+	VMOVUPS      (DI)(AX*4), Y3
+	VFNMADD231PS Y1, Y9, Y3         // weight -= rate * m/(sqrt(v) + epsilon)
+	VMOVUPS      Y3, (DI)(AX*4)
+	ADDQ         $8, AX
+	CMPQ         AX, CX
+	JLT          loop
+	VZEROUPPER
+	RET

@@ -1,0 +1,84 @@
+// Package checkpoints saves and opens trained networks as safetensors files that describe themselves.
+// docs/formats.md gives the layout.
+package checkpoints
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/dashgym/dashgym/agents/nn"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/atomicfile"
+	"github.com/dashgym/dashgym/internal/textfile"
+)
+
+// FormatVersion is the version of the files written here.
+const FormatVersion = 1
+
+// maxBytes is above the largest network with its optimiser's state.
+const maxBytes = 512 << 20
+
+// Info is what a checkpoint says about itself.
+type Info struct {
+	FormatVersion  int             `json:"format_version"`
+	Game           string          `json:"game"`
+	FeatureVersion int             `json:"feature_version"`
+	Network        nn.Shape        `json:"network"`
+	Steps          int64           `json:"steps"`
+	Seconds        float64         `json:"seconds"`
+	Validation     *float64        `json:"validation,omitempty"` // the mean score on validation seeds, if measured
+	Settings       json.RawMessage `json:"settings,omitempty"`   // of the run that made it
+}
+
+// A Checkpoint is a network with its description.
+type Checkpoint struct {
+	Info    Info
+	Network *nn.Network
+
+	// What a run needs to go on. Checkpoints that are only for playing have neither.
+	Optimiser []nn.Tensor
+	Trainer   []byte
+}
+
+// New describes a network that plays games of the given spec.
+func New(spec env.Spec, network *nn.Network) *Checkpoint {
+	info := Info{FormatVersion: FormatVersion, Game: spec.Name, FeatureVersion: spec.FeatureVersion, Network: network.Shape()}
+	return &Checkpoint{Info: info, Network: network}
+}
+
+// Load reads a checkpoint file. It refuses one that is damaged in any way.
+func Load(path string) (*Checkpoint, error) {
+	data, err := textfile.ReadBinary(path, maxBytes)
+	if err != nil {
+		return nil, err
+	}
+	c, err := Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}
+
+// Save writes the checkpoint. If it fails, a file that was at path is still whole.
+func (c *Checkpoint) Save(path string) error {
+	data, err := c.Encode()
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	return atomicfile.Write(path, data)
+}
+
+// Fits returns an error unless the network can play games of the given spec.
+func (c *Checkpoint) Fits(spec env.Spec) error {
+	switch shape := c.Info.Network; {
+	case c.Info.Game != spec.Name:
+		return fmt.Errorf("the checkpoint plays %q, not %q", c.Info.Game, spec.Name)
+	case c.Info.FeatureVersion != spec.FeatureVersion:
+		return fmt.Errorf("the checkpoint needs version %d of the features of %s, but this dashgym has version %d",
+			c.Info.FeatureVersion, spec.Name, spec.FeatureVersion)
+	case shape.Features != spec.Features || shape.Actions != spec.Actions:
+		return fmt.Errorf("the checkpoint has %d features and %d actions, but %s has %d and %d",
+			shape.Features, shape.Actions, spec.Name, spec.Features, spec.Actions)
+	}
+	return nil
+}

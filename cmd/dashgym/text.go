@@ -1,0 +1,27 @@
+package main
+
+import (
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// commas writes a number whole, with its thousands marked.
+func commas(n float64) string { return message.NewPrinter(language.English).Sprintf("%.0f", n) }
+
+// shellWord quotes a path, if it needs it, for a command that the user is told to type.
+func shellWord(word string) string {
+	if !strings.ContainsAny(word, " \t'\"$&;|<>()*?#`!") {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+func isTerminal(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,99 @@
+// Package env is the contract between games and everything that plays them, and [Vector], which steps many games at
+// once.
+//
+// A game implements [Game]. The other interfaces here are optional: each adds one ability, such as taking turns or
+// being searched. Package envtest checks an implementation.
+package env
+
+// A Game is one instance of a game. It is deterministic: a level and the actions played fix everything that happens.
+// It need not be safe for concurrent use.
+type Game interface {
+	// Spec describes the game. It never changes.
+	Spec() Spec
+
+	// Reset starts an episode. It must be called before the methods below.
+	Reset(level Level) error
+
+	// Observe appends the features that are active for the seat to features[:0] and returns them. It sets every
+	// element of legal, which has one for each action. Both hold only what the game lets that seat know.
+	// After the last step it gives the final observation.
+	Observe(seat int, features []Feature, legal []bool) []Feature
+
+	// Step plays one action for each seat, ignoring those of seats that are not acting, and sets each seat's reward.
+	// An action that is not legal does something harmless.
+	Step(actions []int, rewards []float32) Status
+
+	// Score is the seat's score so far by the game's own rules. Rewards may be shaped for learning; scores never are.
+	Score(seat int) float64
+}
+
+// A Feature is the number of one fact that holds in an observation, below [Spec.Features].
+type Feature = uint16
+
+// Spec gives the sizes that agents are built for.
+type Spec struct {
+	Name           string
+	Seats          int      // the most that any level has
+	Actions        int      // actions are numbered from 0
+	Features       int      // how many different features there are
+	MaxActive      int      // the most that are active at once
+	FeatureVersion int      // raised whenever a feature or an action changes its meaning
+	Counters       []string // the names of what [Counter] reports
+}
+
+// A Level picks an episode.
+type Level struct {
+	Seed     uint64   `json:"seed"`
+	Settings Settings `json:"settings,omitempty"` // laid over the game's own for this episode
+	Name     string   `json:"name,omitempty"`     // of the file that Text came from
+	Text     string   `json:"text,omitempty"`     // if not empty, a level file to play instead of a generated level
+}
+
+// Status says whether an episode goes on after a step.
+type Status uint8
+
+const (
+	// Running means that the episode goes on.
+	Running Status = iota
+	// Terminated means that the game's own rules ended it, its time limit included. No more reward can come.
+	Terminated
+	// Truncated means that it was cut short to save time. The last state still has a value.
+	Truncated
+)
+
+// A TurnTaker is a game in which only some seats act in a step. In other games all seats act at once.
+type TurnTaker interface {
+	Acting(seat int) bool
+}
+
+// Acting reports whether the seat has to choose an action for the game's next step.
+func Acting(game Game, seat int) bool {
+	turns, ok := game.(TurnTaker)
+	return !ok || turns.Acting(seat)
+}
+
+// A Copier is a game that can be searched. Its copies must not reveal what a player could not know.
+type Copier interface {
+	// CopyTo puts the game's state into dst, which is nil or an earlier result of CopyTo, and returns it.
+	CopyTo(dst Game) Game
+	// Key is equal for states so alike that a search need keep only the best of them.
+	Key() uint64
+}
+
+// A Counter is a game that keeps figures other than the score.
+type Counter interface {
+	// Count sets one value for each name in [Spec.Counters].
+	Count(seat int, values []float64)
+}
+
+// A Recorder is a game that can write down an episode for [Definition.Replay].
+type Recorder interface {
+	// Record returns a JSON-encodable record of the episode, given the actions of every step since Reset.
+	Record(actions [][]int) any
+}
+
+// A Gridder is a game with a plain view, for users who bring their own networks.
+type Gridder interface {
+	// Grid appends one code for each cell, row by row, to cells[:0].
+	Grid(seat int, cells []uint8) (grid []uint8, width int)
+}

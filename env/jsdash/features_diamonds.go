@@ -1,0 +1,139 @@
+package jsdash
+
+import (
+	"bytes"
+
+	"github.com/dashgym/dashgym/env/internal/flood"
+)
+
+// A target is a diamond that the player can walk to.
+type target struct {
+	x, y int
+	walk flood.Walk
+	// remoteness is its distance from the middle of all targets. A streak lasts longest if it takes the remote ones
+	// on the way and leaves no straggler to come back for.
+	remoteness int
+}
+
+const (
+	nearestTargets = 6
+	rings          = 3
+)
+
+func (o *observer) describeDiamonds() {
+	px, py := o.Player%o.Width, o.Player/o.Width
+	midX, midY := o.findTargets(px, py)
+	o.one(len(o.diamonds)/3, 28)
+	o.one((len(o.diamonds)+o.Streak)/3, 28)
+	o.one(coarse(o.Diamonds-len(o.diamonds)), coarseSteps)
+	o.one((midX-px+21)/2, 22)
+	o.one((midY-py+11)/2, 12)
+
+	reach := flood.MaxLength // how far a diamond can be without the streak breaking
+	if o.Streak > 0 {
+		reach = o.StreakTimer - 1
+	}
+	o.nearest(reach, abs(midX-px)+abs(midY-py))
+	for _, pull := range [...]int{2, 4, 8} {
+		o.outlier(reach, pull)
+	}
+	o.spread(px, py)
+}
+
+// findTargets lists the targets, nearest first, and returns their middle.
+func (o *observer) findTargets(px, py int) (midX, midY int) {
+	var starts [flood.MaxLength + 2]int // of each length, for a counting sort
+	o.unsorted = o.unsorted[:0]
+	codes := o.codes()
+	for _, kind := range [...]Cell{Diamond, FallingDiamond} {
+		for i := 0; ; {
+			skip := bytes.IndexByte(codes[i+1:], byte(kind))
+			if skip < 0 {
+				break
+			}
+			i += 1 + skip
+			if k := o.walks.To(i); k.Exists() {
+				x, y := int(uint32(i)%uint32(o.Width)), int(uint32(i)/uint32(o.Width))
+				o.unsorted = append(o.unsorted, target{x: x, y: y, walk: k})
+				midX, midY = midX+x, midY+y
+				starts[k.Length+1]++
+			}
+		}
+	}
+	o.diamonds = resize(o.diamonds, cap(o.unsorted))[:len(o.unsorted)]
+	if len(o.diamonds) == 0 {
+		return px, py
+	}
+	midX, midY = midX/len(o.diamonds), midY/len(o.diamonds)
+	for length := range flood.MaxLength {
+		starts[length+1] += starts[length]
+	}
+	for _, d := range o.unsorted {
+		d.remoteness = abs(d.x-midX) + abs(d.y-midY)
+		o.diamonds[starts[d.walk.Length]] = d
+		starts[d.walk.Length]++
+	}
+	return midX, midY
+}
+
+// nearest describes the few nearest targets.
+func (o *observer) nearest(reach, ownRemoteness int) {
+	for rank := range 2 {
+		var k flood.Walk
+		slack := 0
+		if rank < len(o.diamonds) {
+			k = o.diamonds[rank].walk
+			slack = 1 + clamp(reach-k.Length+2, 22)
+		}
+		o.perMove(k.Moves(), coarse(k.Length), coarseSteps)
+		o.one(slack, 23)
+	}
+	// These share one group, so that what is learned of one holds for the others.
+	const outwardSteps = 7
+	base := o.base
+	for _, d := range o.diamonds[:min(nearestTargets, len(o.diamonds))] {
+		o.base = base
+		outward := clamp((d.remoteness-ownRemoteness+10)/3, outwardSteps)
+		o.perMove(d.walk.Moves(), coarse(d.walk.Length)*outwardSteps+outward, coarseSteps*outwardSteps)
+	}
+	o.base = base + 4*coarseSteps*outwardSteps
+}
+
+// outlier describes the target within reach that is nearest once its remoteness, in quarters of pull, is taken off.
+func (o *observer) outlier(reach, pull int) {
+	var best flood.Walk
+	bestCost := 0
+	for i, d := range o.diamonds {
+		if i > 0 && d.walk.Length > reach {
+			break
+		}
+		if cost := 4*d.walk.Length - pull*d.remoteness; i == 0 || cost < bestCost {
+			best, bestCost = d.walk, cost
+		}
+	}
+	o.perMove(best.Moves(), coarse(best.Length), coarseSteps)
+	o.perMove(best.CleanMoves(), 0, 1)
+	o.one(reach-best.Length+1, 8)
+}
+
+// spread counts the targets that each move leads towards, near and far, and those in each quarter of the cave.
+func (o *observer) spread(px, py int) {
+	var towards [rings][16]int
+	var quarters [4]int
+	for _, d := range o.diamonds {
+		towards[min(d.walk.Length/10, rings-1)][d.walk.Moves()]++
+		quarters[(px-d.x)>>31&1+(py-d.y)>>31&2]++
+	}
+	for ring := range rings {
+		for m := range 4 {
+			count := 0
+			for moves, n := range &towards[ring] {
+				count += n * (moves >> m & 1)
+			}
+			o.one(coarse(count), coarseSteps)
+		}
+	}
+	for _, count := range quarters {
+		o.one(coarse(count), coarseSteps)
+	}
+}

@@ -1,0 +1,45 @@
+package jsdash
+
+import "github.com/dashgym/dashgym/env"
+
+func whole(name, initial string, low, high float64, help string) env.Option {
+	return env.Option{Name: name, Default: initial, Min: low, Max: high, Whole: true, Help: help}
+}
+
+func weight(name string) env.Option {
+	return whole(name, "0", 0, maxWeight, "the weight of "+name+"; with no weight given, caves have the contest's mix")
+}
+
+func shaping(name, initial, help string) env.Option {
+	return env.Option{Name: name, Default: initial, Max: 10_000, Help: help + " (reward, not score)"}
+}
+
+var (
+	widthOption       = whole("width", "40", minGeneratedSide, MaxSide, "columns of a generated cave")
+	heightOption      = whole("height", "22", minGeneratedSide, MaxSide, "rows of a generated cave")
+	butterfliesOption = whole("butterflies", "3", 0, MaxSide*MaxSide, "butterflies in a generated cave")
+	framesOption      = whole("frames", "1200", 1, MaxFrames, "the time limit")
+	patienceOption    = whole("patience", "0", 0, MaxFrames, "cut an episode after this many frames with no score; 0 never does")
+	weightOptions     = [len(materials)]env.Option{
+		weight("space"), weight("dirt"), weight("brick"), weight("steel"), weight("boulder"), weight("diamond"),
+	}
+	killOption  = shaping("kill_reward", "100", "what killing a butterfly earns")
+	deathOption = shaping("death_penalty", "20", "what dying before the time is up costs")
+	hasteOption = shaping("haste_penalty", "0", "what a diamond costs if taken while there is time to kill a butterfly first")
+
+	options = append(append(env.Options{widthOption, heightOption, butterfliesOption}, weightOptions[:]...),
+		framesOption, patienceOption, killOption, deathOption, hasteOption)
+)
+
+// recipeOf reads the generator's settings from a game's own and those of a level.
+func recipeOf(game, level env.Settings) Recipe {
+	recipe := Recipe{
+		Width:       int(widthOption.Number(game, level)),
+		Height:      int(heightOption.Number(game, level)),
+		Butterflies: int(butterfliesOption.Number(game, level)),
+	}
+	for i, option := range weightOptions {
+		recipe.Weights[i] = int(option.Number(game, level))
+	}
+	return recipe.withDefaults()
+}

@@ -1,0 +1,52 @@
+package env
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/dashgym/dashgym/internal/hashrand"
+	"github.com/dashgym/dashgym/internal/textfile"
+)
+
+// Seeds below FirstValidationSeed are for reporting, those from there to FirstTrainingSeed for choosing between
+// checkpoints and settings, and the rest, less a game's official seeds, for training.
+const (
+	FirstValidationSeed = 900_000
+	FirstTrainingSeed   = 1_000_000
+)
+
+// MaxLevelBytes limits the size of a level file.
+const MaxLevelBytes = 8 << 20
+
+// TrainingSeed turns random bits into a seed that no evaluation uses. The result fits in 32 bits, because a generator
+// that keeps only those could otherwise make an evaluation level from a large seed.
+func (d Definition) TrainingSeed(random uint64) uint64 {
+	for {
+		seed := random >> 32
+		if seed >= FirstTrainingSeed && !slices.Contains(d.OfficialSeeds, seed) {
+			return seed
+		}
+		random = hashrand.Uint64(random)
+	}
+}
+
+// ReadLevel reads a level file. The game checks its content in Reset.
+func ReadLevel(path string) (Level, error) {
+	text, err := textfile.Read(path, MaxLevelBytes)
+	if err != nil {
+		return Level{}, err
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return Level{}, fmt.Errorf("%s: the file is empty", path)
+	}
+	return Level{Name: path, Text: string(text)}, nil
+}
+
+// String names the level in messages.
+func (l Level) String() string {
+	if l.Text != "" {
+		return l.Name
+	}
+	return fmt.Sprintf("seed %d", l.Seed)
+}

@@ -1,0 +1,93 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/dashgym/dashgym/env"
+)
+
+// A Result is one agent's evaluation.
+type Result struct {
+	Game     string     `json:"game"`
+	Agent    string     `json:"agent"`
+	Method   string     `json:"method,omitempty"` // such as "policy alone"
+	Total    float64    `json:"total"`
+	Mean     float64    `json:"mean"`
+	IQM      float64    `json:"iqm"`
+	CI95     [2]float64 `json:"ci95"`            // of the mean
+	Place    int        `json:"place,omitempty"` // in the contest, on its own levels
+	Dropped  *int       `json:"dropped,omitempty"`
+	Thinking *Thinking  `json:"thinking_ms,omitempty"`
+	Episodes []Episode  `json:"episodes"`
+}
+
+// Thinking sums up the milliseconds that a bot took to answer.
+type Thinking struct {
+	Mean  float64 `json:"mean"`
+	P99   float64 `json:"p99"`
+	Worst float64 `json:"worst"`
+}
+
+// A Difference is how much more one agent scored than another on the same levels.
+type Difference struct {
+	Agent    string     `json:"agent"`
+	Baseline string     `json:"baseline"`
+	Mean     float64    `json:"mean"`
+	CI95     [2]float64 `json:"ci95"`
+}
+
+func summarise(episodes []Episode) *Result {
+	r := &Result{Episodes: episodes}
+	var times []float64
+	for _, e := range episodes {
+		r.Total += e.Score
+		times = append(times, e.Thinking...)
+		if e.Dropped != nil {
+			if r.Dropped == nil {
+				r.Dropped = new(0)
+			}
+			*r.Dropped += *e.Dropped
+		}
+	}
+	scores := r.scores()
+	r.Mean, r.IQM, r.CI95 = mean(scores), interquartileMean(scores), interval(scores)
+	if len(times) > 0 {
+		slices.Sort(times)
+		r.Thinking = &Thinking{Mean: mean(times), P99: quantile(0.99, times), Worst: times[len(times)-1]}
+	}
+	return r
+}
+
+func (r *Result) scores() []float64 {
+	scores := make([]float64, len(r.Episodes))
+	for i, e := range r.Episodes {
+		scores[i] = e.Score
+	}
+	return scores
+}
+
+// Compare pairs the episodes of two results on the same levels. That takes out the levels' own spread, so the interval
+// is narrower than the two results' intervals suggest.
+func Compare(r, baseline *Result) Difference {
+	gaps := r.scores()
+	for i, score := range baseline.scores() {
+		gaps[i] -= score
+	}
+	return Difference{Agent: r.Agent, Baseline: baseline.Agent, Mean: mean(gaps), CI95: interval(gaps)}
+}
+
+// Place returns the place that the total would have taken in the game's contest, or 0 if the levels are not the
+// contest's.
+func Place(game env.Definition, levels []env.Level, total float64) int {
+	official := func(level env.Level, seed uint64) bool { return level.Text == "" && level.Seed == seed }
+	if len(game.Standings) == 0 || !slices.EqualFunc(levels, game.OfficialSeeds, official) {
+		return 0
+	}
+	place := 1
+	for _, entry := range game.Standings {
+		if entry > total {
+			place++
+		}
+	}
+	return place
+}

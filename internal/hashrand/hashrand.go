@@ -1,0 +1,32 @@
+// Package hashrand derives random numbers from keys instead of from a stream. A number then depends on what it is
+// for, not on who asked first, so there is no generator state to share between workers or to save in a checkpoint.
+package hashrand
+
+import "math/rand/v2"
+
+// Uint64 mixes the keys into 64 random bits. Neighbouring keys give unrelated results.
+func Uint64(keys ...uint64) uint64 {
+	var h uint64
+	for _, key := range keys {
+		h = splitMix(splitMix(h) ^ key)
+	}
+	return h
+}
+
+// Float64 mixes the keys into a number in [0, 1).
+func Float64(keys ...uint64) float64 {
+	return float64(Uint64(keys...)>>11) / (1 << 53)
+}
+
+// New returns a generator whose stream is fixed by the keys.
+func New(keys ...uint64) *rand.Rand {
+	h := Uint64(keys...)
+	return rand.New(rand.NewPCG(h, splitMix(h)))
+}
+
+func splitMix(x uint64) uint64 {
+	x += 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}

@@ -1,0 +1,166 @@
+package train
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/suggest"
+	"github.com/dashgym/dashgym/internal/textfile"
+)
+
+// runVersion is the version of a run directory's layout and of its config.json.
+const runVersion = 1
+
+const maxConfigBytes = 1 << 20
+
+// Config holds every setting of a run. The json tag is a setting's key in a config file and, with hyphens, its flag.
+// Settings tagged resume:"may change" can be given anew when a run is resumed.
+type Config struct {
+	Version int          `json:"version"`
+	Game    string       `json:"game"`
+	Set     env.Settings `json:"set"`
+
+	Seed    uint64  `json:"seed" help:"fixes the first weights, the levels and every random choice"`
+	Steps   int64   `json:"steps" range:"0,1e15" resume:"may change" help:"stop after this many decisions since the run began"`
+	Minutes float64 `json:"minutes" range:"0,1e7" resume:"may change" help:"stop after this much training since the run began"`
+	Workers int     `json:"workers" range:"1,256" resume:"may change" help:"threads"`
+	From    string  `json:"from" help:"start from this agent's weights, and with its layers"`
+	Algo    string  `json:"algo" help:"ppo or expert"`
+	Hidden  []int   `json:"hidden" help:"the widths of the hidden layers, each a multiple of 16"`
+
+	Envs              int     `json:"envs" range:"1,65536" help:"games played side by side"`
+	Horizon           int     `json:"horizon" range:"1,65536" help:"steps in each game between updates"`
+	Epochs            int     `json:"epochs" range:"1,100" help:"passes over those steps in an update"`
+	Batch             int     `json:"batch" range:"1,1e7" help:"samples in one step of the optimiser"`
+	LearningRate      float64 `json:"learning_rate" range:"0,1" help:"Adam's rate at the start"`
+	FinalLearningRate float64 `json:"final_learning_rate" range:"0,1" help:"Adam's rate at the end"`
+	Entropy           float64 `json:"entropy" range:"0,10" help:"the weight of the entropy bonus at the start"`
+	FinalEntropy      float64 `json:"final_entropy" range:"0,10" help:"the weight of the entropy bonus at the end"`
+	Gamma             float64 `json:"gamma" range:"0,1" help:"the discount"`
+	Lambda            float64 `json:"lambda" range:"0,1" help:"GAE's lambda"`
+	Clip              float64 `json:"clip" range:"0.001,10" help:"how far PPO lets a probability ratio move from 1"`
+	ValueWeight       float64 `json:"value_weight" range:"0,1000" help:"the weight of the value loss"`
+	MaxGradNorm       float64 `json:"max_grad_norm" range:"1e-6,1e6" help:"longer gradients are shortened to this"`
+
+	LabelShare  float64 `json:"label_share" range:"0.0001,1" help:"expert: the share of states from which the search runs"`
+	SearchWidth int     `json:"search_width" range:"1,1024" help:"expert: states that the search keeps at each depth"`
+	SearchDepth int     `json:"search_depth" range:"1,1000" help:"expert: steps that the search looks ahead"`
+
+	Curriculum   string      `json:"curriculum" help:"none, stages or replay"`
+	Stages       []env.Stage `json:"stages"`
+	StageMix     float64     `json:"stage_mix" range:"0,0.9" help:"stages: the share of episodes from earlier stages"`
+	StageWindow  int         `json:"stage_window" range:"1,100000" help:"stages: the episodes on which promotion is judged"`
+	ReplayShare  float64     `json:"replay_share" range:"0,0.99" help:"replay: the share of episodes on levels seen before"`
+	ReplayLevels int         `json:"replay_levels" range:"1,100000" help:"replay: how many levels are remembered"`
+
+	ValidateEvery   int64   `json:"validate_every" range:"1,1e15" resume:"may change" help:"steps between validations"`
+	ValidationSeeds int     `json:"validation_seeds" range:"1,100000" help:"levels played in a validation"`
+	Keep            int     `json:"keep" range:"0,1000" resume:"may change" help:"earlier checkpoints to keep"`
+	SaveSeconds     float64 `json:"save_seconds" range:"0,86400" resume:"may change" help:"time between saves of the latest checkpoint"`
+}
+
+// DefaultConfig returns the settings of a five-minute run on all cores.
+func DefaultConfig(game env.Definition) Config {
+	return Config{
+		Version: runVersion, Game: game.Name, Set: env.Settings{},
+		Seed: 1, Minutes: 5, Workers: min(runtime.GOMAXPROCS(0), 256), Algo: "ppo", Hidden: []int{128, 64},
+		Envs: 256, Horizon: 64, Epochs: 1, Batch: 2048,
+		LearningRate: 0.002, Entropy: 0.02, FinalEntropy: 0.004,
+		Gamma: 0.995, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5,
+		LabelShare: 0.02, SearchWidth: 8, SearchDepth: 12,
+		Curriculum: "none", Stages: game.Stages, StageMix: 0.2, StageWindow: 200, ReplayShare: 0.5, ReplayLevels: 2000,
+		ValidateEvery: 5_000_000, ValidationSeeds: 100, Keep: 8, SaveSeconds: 15,
+	}
+}
+
+// Read lays the keys of a JSON config file over the settings. The paths of its level files are relative to it.
+func (c *Config) Read(path string) error {
+	text, err := textfile.Read(path, maxConfigBytes)
+	if err != nil {
+		return err
+	}
+	if err := c.parse(text, filepath.Dir(path)); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (c *Config) parse(text []byte, dir string) error {
+	var given map[string]json.RawMessage
+	if err := textfile.Unmarshal(text, &given); err != nil {
+		return err
+	}
+	var version int
+	if json.Unmarshal(given["version"], &version) == nil && version > runVersion {
+		return fmt.Errorf("it has version %d, but this dashgym reads up to %d: upgrade it", version, runVersion)
+	}
+	if err := checkKeys[Config](given); err != nil {
+		return err
+	}
+	if _, ok := given["steps"]; ok {
+		c.Minutes = 0
+	} else if _, ok := given["minutes"]; ok {
+		c.Steps = 0
+	}
+	stages, hasStages := given["stages"]
+	if hasStages {
+		c.Stages = nil // or the file's stages would be laid over the game's, field by field
+		if _, ok := given["curriculum"]; !ok {
+			c.Curriculum = "stages"
+		}
+	}
+	c.Hidden = slices.Clone(c.Hidden)
+	if err := textfile.Unmarshal(text, c); err != nil || !hasStages {
+		return err
+	}
+	return c.finishStages(stages, dir)
+}
+
+func (c *Config) finishStages(text []byte, dir string) error {
+	var given []map[string]json.RawMessage
+	if err := json.Unmarshal(text, &given); err != nil {
+		return errors.New(`"stages": want a list of objects`)
+	}
+	for i, stage := range c.Stages {
+		if err := checkKeys[env.Stage](given[i]); err != nil {
+			return fmt.Errorf("stage %d: %w", i+1, err)
+		}
+		for j, path := range stage.Levels {
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(dir, path)
+			}
+			var err error
+			if stage.Levels[j], err = filepath.Abs(path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkKeys returns an error if a key is not one of T's.
+func checkKeys[T any](given map[string]json.RawMessage) error {
+	var known []string
+	for field := range reflect.TypeFor[T]().Fields() {
+		known = append(known, keyOf(field))
+	}
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains(known, key) {
+			return suggest.Unknown("key", key, known)
+		}
+	}
+	return nil
+}
+
+func keyOf(field reflect.StructField) string {
+	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return key
+}

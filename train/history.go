@@ -1,0 +1,75 @@
+package train
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/dashgym/dashgym/checkpoints"
+)
+
+// historyName sorts by steps.
+const historyName = "%015d.safetensors"
+
+// keep saves a validated checkpoint as the best if it is, and among at most limit earlier ones.
+func (d *directory) keep(c *checkpoints.Checkpoint, limit int) error {
+	if d.best == nil || *c.Info.Validation >= *d.best {
+		if err := c.Save(d.file(checkpoints.BestFile)); err != nil {
+			return err
+		}
+		d.best = c.Info.Validation
+	}
+	if limit > 0 {
+		if err := c.Save(d.historyFile(c.Info.Steps)); err != nil {
+			return err
+		}
+	}
+	kept, err := d.history()
+	for err == nil && len(kept) > limit {
+		i := mostCrowded(kept)
+		err = os.Remove(d.historyFile(kept[i]))
+		kept = slices.Delete(kept, i, i+1)
+	}
+	return err
+}
+
+// mostCrowded picks the checkpoint whose loss leaves the smallest gap, so that the rest still span the run.
+// The newest goes last.
+func mostCrowded(steps []int64) int {
+	ends := append([]int64{0}, steps...)
+	crowded := 0
+	for i := range len(steps) - 1 {
+		if ends[i+2]-ends[i] < ends[crowded+2]-ends[crowded] {
+			crowded = i
+		}
+	}
+	return crowded
+}
+
+func (d *directory) dropHistoryAfter(steps int64) error {
+	kept, err := d.history()
+	for _, at := range kept {
+		if at > steps && err == nil {
+			err = os.Remove(d.historyFile(at))
+		}
+	}
+	return err
+}
+
+func (d *directory) historyFile(steps int64) string {
+	return filepath.Join(d.path, checkpoints.HistoryDir, fmt.Sprintf(historyName, steps))
+}
+
+// history returns the steps of the kept checkpoints, leaving out files that a user has put among them.
+func (d *directory) history() ([]int64, error) {
+	paths, err := checkpoints.History(d.path)
+	var kept []int64
+	for _, path := range paths {
+		var steps int64
+		if _, err := fmt.Sscanf(filepath.Base(path), historyName, &steps); err == nil && path == d.historyFile(steps) {
+			kept = append(kept, steps)
+		}
+	}
+	return kept, err
+}

@@ -1,0 +1,58 @@
+package train
+
+import "github.com/dashgym/dashgym/env"
+
+// A sample is one decision.
+type sample struct {
+	features []env.Feature
+	legal    []bool
+	action   int
+	logProb  float32
+	value    float32
+	reward   float32
+	status   env.Status
+	// after is the value of the state that the step led to, where the next sample does not show that state:
+	// at the end of a truncated episode, and at the end of the rollout.
+	after float32
+
+	advantage float32
+	target    float32   // for the value
+	label     []float32 // the search's probabilities for the actions, or nil
+}
+
+// An episode is one that ended in the last rollout.
+type episode struct {
+	game, step int // where in the rollout it ended
+	ticket     ticket
+	steps      int
+	score      float64
+	counters   []float64
+	surprise   float64 // the mean size of its advantages
+}
+
+// A rollout is what the games did between two updates.
+type rollout struct {
+	horizon  int
+	samples  []sample  // game by game, horizon of each
+	episodes []episode // in the order of game and step
+}
+
+func (r *rollout) of(game int) []sample { return r.samples[game*r.horizon:][:r.horizon] }
+
+// estimateAdvantages is generalised advantage estimation over one game's consecutive samples.
+func estimateAdvantages(samples []sample, gamma, lambda float32) {
+	nextValue, nextAdvantage := samples[len(samples)-1].after, float32(0)
+	for t := len(samples) - 1; t >= 0; t-- {
+		s := &samples[t]
+		switch s.status {
+		case env.Terminated:
+			nextValue, nextAdvantage = 0, 0
+		case env.Truncated: // the game would have gone on, so its last state is still worth something
+			nextValue, nextAdvantage = s.after, 0
+		case env.Running:
+		}
+		s.advantage = s.reward + gamma*nextValue - s.value + gamma*lambda*nextAdvantage
+		s.target = s.value + s.advantage
+		nextValue, nextAdvantage = s.value, s.advantage
+	}
+}
