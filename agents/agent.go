@@ -25,3 +25,9 @@ type PlayerFunc func() int
 
 // Act implements [Player].
 func (f PlayerFunc) Act() int { return f() }
+
+// A Planner is a player that counts on each of its actions being played in the next step. In real time one can be late.
+type Planner interface {
+	// Late gives the actions that were played in place of its last one.
+	Late(played []int)
+}

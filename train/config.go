@@ -54,7 +54,7 @@ type Config struct {
 	SearchWidth int     `json:"search_width" range:"1,1024" help:"expert: states that the search keeps at each depth"`
 	SearchDepth int     `json:"search_depth" range:"1,1000" help:"expert: steps that the search looks ahead"`
 
-	Curriculum   string      `json:"curriculum" help:"none, stages or replay"`
+	Curriculum   string      `json:"curriculum" help:"none, stages or replay (default stages, if the game has any)"`
 	Stages       []env.Stage `json:"stages"`
 	StageMix     float64     `json:"stage_mix" range:"0,0.9" help:"stages: the share of episodes from earlier stages"`
 	StageWindow  int         `json:"stage_window" range:"1,100000" help:"stages: the episodes on which promotion is judged"`
@@ -69,14 +69,18 @@ type Config struct {
 
 // DefaultConfig returns the settings of a five-minute run on all cores.
 func DefaultConfig(game env.Definition) Config {
+	curriculum := "none"
+	if len(game.Stages) > 0 {
+		curriculum = "stages"
+	}
 	return Config{
 		Version: runVersion, Game: game.Name, Set: env.Settings{},
 		Seed: 1, Minutes: 5, Workers: min(runtime.GOMAXPROCS(0), 256), Algo: "ppo", Hidden: []int{128, 64},
-		Envs: 256, Horizon: 64, Epochs: 1, Batch: 2048,
+		Envs: 256, Horizon: 32, Epochs: 1, Batch: 1024,
 		LearningRate: 0.002, Entropy: 0.02, FinalEntropy: 0.004,
-		Gamma: 0.995, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5,
+		Gamma: 0.99, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5,
 		LabelShare: 0.02, SearchWidth: 8, SearchDepth: 12,
-		Curriculum: "none", Stages: game.Stages, StageMix: 0.2, StageWindow: 200, ReplayShare: 0.5, ReplayLevels: 2000,
+		Curriculum: curriculum, Stages: game.Stages, StageMix: 0.15, StageWindow: 200, ReplayShare: 0.5, ReplayLevels: 2000,
 		ValidateEvery: 5_000_000, ValidationSeeds: 100, Keep: 8, SaveSeconds: 15,
 	}
 }

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/eval"
 	"github.com/dashgym/dashgym/train"
 )
 
@@ -69,4 +72,24 @@ func (d *progressDisplay) close() {
 	if d.bar != nil {
 		fmt.Fprintln(d.out)
 	}
+}
+
+// countLevels shows on a terminal how many of an evaluation's levels are over, until done is called.
+func countLevels(out io.Writer, contestant eval.Contestant, levels int) (counted eval.Contestant, done func()) {
+	if !isTerminal(out) {
+		return contestant, func() {}
+	}
+	bar := progressbar.NewOptions(levels, progressbar.OptionSetWriter(out), progressbar.OptionShowCount(),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	return countedContestant{contestant, bar}, func() { _ = bar.Clear() }
+}
+
+type countedContestant struct {
+	eval.Contestant
+	bar *progressbar.ProgressBar
+}
+
+func (c countedContestant) Play(ctx context.Context, level env.Level) (eval.Episode, error) {
+	defer func() { _ = c.bar.Add(1) }()
+	return c.Contestant.Play(ctx, level)
 }

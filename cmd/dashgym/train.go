@@ -24,6 +24,7 @@ type trainFlags struct {
 
 func trainCommand() *cobra.Command {
 	f := trainFlags{config: train.DefaultConfig(env.Definition{})}
+	f.config.Curriculum = "" // its default depends on the game
 	cmd := &cobra.Command{
 		Use:   "train GAME",
 		Short: "Train an agent",

@@ -24,7 +24,7 @@ func Definition() env.Definition {
 			return game, nil
 		},
 		Options:       slices.Clone(options),
-		Training:      env.Settings{"patience": "200"},
+		Training:      env.Settings{"patience": "50"},
 		Stages:        stages(),
 		OfficialSeeds: slices.Clone(officialSeeds),
 		Standings:     slices.Clone(standings),
@@ -33,20 +33,28 @@ func Definition() env.Definition {
 }
 
 func stages() []env.Stage {
-	small := env.Settings{"width": "16", "height": "12", "butterflies": "0", "patience": "60"}
+	small := env.Settings{"width": "16", "height": "13", "butterflies": "0", "patience": "30"}
 	return []env.Stage{
 		{
-			Name: "safe", Metric: "diamonds_collected", Promote: 5, MaxSteps: 300_000,
+			Name: "safe", Metric: "diamonds_collected", Promote: 5, MaxSteps: 100_000,
 			Settings: small.With(env.Settings{"space": "10", "dirt": "75", "brick": "10", "diamond": "5"}),
 		},
-		{Name: "boulders", Metric: "diamonds_collected", Promote: 5, MaxSteps: 300_000, Settings: small},
+		{Name: "boulders", Metric: "diamonds_collected", Promote: 4, MaxSteps: 100_000, Settings: small},
 		{
-			Name: "streaks", Metric: "longest_streak", Promote: 14, MaxSteps: 500_000,
-			Settings: small.With(env.Settings{"width": "30", "height": "18"}),
+			Name: "streaks", Metric: "longest_streak", Promote: 20, MaxSteps: 300_000,
+			Settings: env.Settings{
+				"butterflies": "0", "patience": "30",
+				"space": "25", "dirt": "47", "brick": "10", "boulder": "10", "diamond": "8",
+			},
 		},
 		{
-			Name: "butterfly", Metric: "butterflies_killed", Promote: 0.7, MaxSteps: 2_000_000,
-			Settings: small.With(env.Settings{"butterflies": "1", "patience": "150"}),
+			// Kills are rare at first. If death cost anything, or there were diamonds to live for,
+			// the learner would settle for keeping away from the butterfly.
+			Name: "butterfly", Metric: "butterflies_killed", Promote: 0.5, MaxSteps: 3_000_000,
+			Settings: small.With(env.Settings{
+				"butterflies": "1", "frames": "570", "patience": "1", "haste_penalty": "1", "death_penalty": "0",
+				"space": "22", "dirt": "55", "brick": "8", "boulder": "14", "diamond": "1",
+			}),
 		},
 		{Name: "contest"},
 	}

@@ -17,8 +17,8 @@ const (
 	windowSide = 2*sight + 1
 
 	windowKinds  = 12
-	featureCount = 3597
-	maxActive    = windowSide*windowSide + 160
+	featureCount = 4065
+	maxActive    = windowSide*windowSide + 200
 )
 
 // windowKind numbers the things that the window tells apart. Dirt, the commonest, is left out, as is the player.
@@ -42,7 +42,7 @@ type observer struct {
 
 	diamonds, unsorted []target
 	butterflies        []int
-	chamber            []int
+	chamber, places    []int
 }
 
 func (o *observer) observe(w *World, features []env.Feature) []env.Feature {
@@ -110,10 +110,7 @@ func (o *observer) neighbours() {
 		if o.CanMove(m) {
 			to := o.Player + o.offsets[m]
 			threat = 1 + o.overhead(to)
-			butterfly = 5
-			for _, b := range o.butterflies {
-				butterfly = min(butterfly, o.Distance(b, to))
-			}
+			butterfly = o.butterflyThreat(to)
 			for onward := range Stay {
 				if o.Cells[to+o.offsets[onward]].IsOpen() {
 					exits |= 1 << onward
@@ -121,8 +118,36 @@ func (o *observer) neighbours() {
 			}
 		}
 		o.one(threat*16+exits, (1+overheadKinds)*16)
-		o.one(butterfly, 6)
+		o.one(butterfly, butterflyThreats)
 	}
+}
+
+const butterflyThreats = 1 + 4*5*2
+
+// butterflyThreat describes the nearest butterfly that is within three moves of cell i: how far it is, how far the cell
+// that it heads for is, and whether it is updated before the player.
+func (o *observer) butterflyThreat(i int) int {
+	nearest, threat := 4, 0
+	for _, b := range o.butterflies {
+		if distance := o.Distance(b, i); distance < nearest {
+			nearest, threat = distance, 1+(distance*5+o.Distance(o.heading(b), i))*2
+			if b < o.Player {
+				threat++
+			}
+		}
+	}
+	return threat
+}
+
+// heading is the cell that the butterfly at i is turned towards, or i if it is blocked.
+func (o *observer) heading(i int) int {
+	facing := o.Cells[i] - Butterfly
+	for _, move := range [...]Cell{(facing + 3) % 4, facing} {
+		if to := i + o.offsets[move]; o.Cells[to] == Empty {
+			return to
+		}
+	}
+	return i
 }
 
 // What hangs over a cell.
@@ -153,18 +178,6 @@ func (o *observer) overhead(i int) int {
 	return overheadNothing
 }
 
-// Threatened reports whether, as the cave stands, something is about to land on the inner cell i or a butterfly is
-// within two moves of it.
-func (w *World) Threatened(i int) bool {
-	var places [8]int
-	for _, b := range w.AppendButterflies(places[:0]) {
-		if w.Distance(b, i) <= 2 {
-			return true
-		}
-	}
-	return (&observer{World: w}).overhead(i) >= overheadDropping
-}
-
 func (o *observer) clocks() {
 	seconds := (o.FramesLeft + DefaultFPS - 1) / DefaultFPS // as exact as the status line
 	o.one(seconds/5, 25)
@@ -172,7 +185,12 @@ func (o *observer) clocks() {
 	o.one(min(o.Butterflies, 3)*coarseSteps+coarse(o.Streak), 4*coarseSteps)
 	o.one(o.Streak/3, 28)
 	o.one(o.StreakTimer, StreakFrames+1)
-	o.one(coarse((o.Frame-o.lastScored)/5), coarseSteps)
+	o.one(coarse(o.idleFrames()/2), coarseSteps)
+	huntLeft := 0
+	if o.hunting() {
+		huntLeft = 1 + (o.milestones.huntEnds-o.Frame)/25
+	}
+	o.one(huntLeft, 12)
 	o.one(o.Player%o.Width*10/o.Width, 10)
 	o.one(o.Player/o.Width*8/o.Height, 8)
 	o.one(coarse(o.walks.Reached()/4), coarseSteps)

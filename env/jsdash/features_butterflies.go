@@ -45,6 +45,31 @@ func (o *observer) describeButterflies() {
 	o.one(exposed, 16)
 	o.one(coarse(len(o.chamber)), coarseSteps)
 	o.traps(place)
+	o.markChamber(place)
+}
+
+// markChamber adds to the window which of the cells near the player a butterfly can get to, and which it heads for.
+func (o *observer) markChamber(butterfly int) {
+	const reach, side = 3, 7
+	mark := func(i int) {
+		dx, dy := i%o.Width-o.Player%o.Width, i/o.Width-o.Player/o.Width
+		if abs(dx) <= reach && abs(dy) <= reach {
+			o.set((dy+reach)*side + dx + reach)
+		}
+	}
+	if butterfly >= 0 && o.Distance(butterfly, o.Player) <= 4*reach {
+		for _, i := range o.chamber {
+			mark(i)
+		}
+	}
+	o.base += side * side
+	overhead := 0
+	if butterfly >= 0 {
+		mark(o.heading(butterfly))
+		overhead = o.overhead(butterfly)*overheadKinds + o.overhead(o.heading(butterfly))
+	}
+	o.base += side * side
+	o.one(overhead, overheadKinds*overheadKinds)
 }
 
 // approach describes the walk to something that is best reached without taking diamonds.

@@ -1,8 +1,6 @@
 package jsdash
 
 import (
-	"bytes"
-
 	"github.com/dashgym/dashgym/env/internal/flood"
 )
 
@@ -18,6 +16,9 @@ type target struct {
 const (
 	nearestTargets = 6
 	rings          = 3
+
+	// harvestFeatures is the size of the groups that are left out during the hunt.
+	harvestFeatures = 1115
 )
 
 func (o *observer) describeDiamonds() {
@@ -26,6 +27,10 @@ func (o *observer) describeDiamonds() {
 	o.one(len(o.diamonds)/3, 28)
 	o.one((len(o.diamonds)+o.Streak)/3, 28)
 	o.one(coarse(o.Diamonds-len(o.diamonds)), coarseSteps)
+	if o.hunting() { // the rest would only distract, and take time
+		o.base += harvestFeatures
+		return
+	}
 	o.one((midX-px+21)/2, 22)
 	o.one((midY-py+11)/2, 12)
 
@@ -34,9 +39,15 @@ func (o *observer) describeDiamonds() {
 		reach = o.StreakTimer - 1
 	}
 	o.nearest(reach, abs(midX-px)+abs(midY-py))
-	for _, pull := range [...]int{2, 4, 8} {
-		o.outlier(reach, pull)
+	// One way not to leave stragglers is to sweep the cave from the end that the player is nearer to.
+	side := 1
+	if px < midX {
+		side = -1
 	}
+	for _, pull := range [...][2]int{{2, 0}, {5, 0}, {0, 3}, {1, 6}, {0, 16}} {
+		o.outlier(reach, pull[0], side*pull[1])
+	}
+	o.behind(px, side)
 	o.spread(px, py)
 }
 
@@ -44,20 +55,13 @@ func (o *observer) describeDiamonds() {
 func (o *observer) findTargets(px, py int) (midX, midY int) {
 	var starts [flood.MaxLength + 2]int // of each length, for a counting sort
 	o.unsorted = o.unsorted[:0]
-	codes := o.codes()
-	for _, kind := range [...]Cell{Diamond, FallingDiamond} {
-		for i := 0; ; {
-			skip := bytes.IndexByte(codes[i+1:], byte(kind))
-			if skip < 0 {
-				break
-			}
-			i += 1 + skip
-			if k := o.walks.To(i); k.Exists() {
-				x, y := int(uint32(i)%uint32(o.Width)), int(uint32(i)/uint32(o.Width))
-				o.unsorted = append(o.unsorted, target{x: x, y: y, walk: k})
-				midX, midY = midX+x, midY+y
-				starts[k.Length+1]++
-			}
+	o.places = o.appendPlaces(o.appendPlaces(o.places[:0], Diamond), FallingDiamond)
+	for _, i := range o.places {
+		if k := o.walks.To(i); k.Exists() {
+			x, y := int(uint32(i)%uint32(o.Width)), int(uint32(i)/uint32(o.Width))
+			o.unsorted = append(o.unsorted, target{x: x, y: y, walk: k})
+			midX, midY = midX+x, midY+y
+			starts[k.Length+1]++
 		}
 	}
 	o.diamonds = resize(o.diamonds, cap(o.unsorted))[:len(o.unsorted)]
@@ -99,15 +103,28 @@ func (o *observer) nearest(reach, ownRemoteness int) {
 	o.base = base + 4*coarseSteps*outwardSteps
 }
 
-// outlier describes the target within reach that is nearest once its remoteness, in quarters of pull, is taken off.
-func (o *observer) outlier(reach, pull int) {
+// behind describes the targets between the player and its end of the cave.
+func (o *observer) behind(px, side int) {
+	count, farthest := 0, 0
+	for _, d := range o.diamonds {
+		if beyond := side * (d.x - px); beyond > 0 {
+			count, farthest = count+1, max(farthest, beyond)
+		}
+	}
+	o.one((side+1)/2*coarseSteps+coarse(count), 2*coarseSteps)
+	o.one(coarse(farthest), coarseSteps)
+}
+
+// outlier describes the target within reach that is nearest, allowing a quarter of a move for each unit of pull
+// outwards and to the right.
+func (o *observer) outlier(reach, outwards, rightwards int) {
 	var best flood.Walk
 	bestCost := 0
 	for i, d := range o.diamonds {
 		if i > 0 && d.walk.Length > reach {
 			break
 		}
-		if cost := 4*d.walk.Length - pull*d.remoteness; i == 0 || cost < bestCost {
+		if cost := 4*d.walk.Length - outwards*d.remoteness - rightwards*d.x; i == 0 || cost < bestCost {
 			best, bestCost = d.walk, cost
 		}
 	}

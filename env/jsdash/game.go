@@ -25,11 +25,8 @@ type workspace struct {
 
 type rewardShaping struct{ kill, death, haste float64 }
 
-const (
-	rewardScale = 100 // brings a game's rewards to a size that suits a value head
-	// With fewer frames left than this, a streak through the whole cave would not fit after another kill.
-	huntUntil = 500
-)
+// rewardScale brings a game's rewards to a size that suits a value head.
+const rewardScale = 100
 
 // New returns a game with the given settings.
 func New(settings env.Settings) (*Game, error) {
@@ -94,7 +91,7 @@ func (g *Game) Step(actions []int, rewards []float32) env.Status {
 	switch {
 	case w.Decided():
 		return env.Terminated
-	case g.patience > 0 && w.Frame-w.lastScored >= g.patience:
+	case g.patience > 0 && w.idleFrames() >= g.patience:
 		return env.Truncated
 	}
 	return env.Running
@@ -103,13 +100,14 @@ func (g *Game) Step(actions []int, rewards []float32) env.Status {
 func (g *Game) reward(before Tally) float64 {
 	w := &g.world
 	reward := g.shaping.kill * float64(w.ButterfliesKilled-before.ButterfliesKilled)
-	if w.DiamondsCollected > before.DiamondsCollected {
+	switch {
+	case w.DiamondsCollected == before.DiamondsCollected:
+	case w.hunting() && g.shaping.haste > 0:
+		reward -= g.shaping.haste
+	default:
 		// The bonus at primes, spread evenly: near n, one length in ln n is prime and pays n.
 		n := float64(w.Streak)
 		reward += 1 + n/math.Log(n+2)
-		if w.Butterflies > 0 && w.FramesLeft > huntUntil {
-			reward -= g.shaping.haste
-		}
 	}
 	if g.died() {
 		reward -= g.shaping.death

@@ -67,8 +67,8 @@ type Perf struct {
 	AvgMS     int `json:"avg_ms"`
 }
 
-// NewLog starts the log of a game on the level, at the contest's pace, and returns it with the world at frame 0.
-func NewLog(level env.Level, settings env.Settings) (*Log, *World, error) {
+// NewLog starts the log of a game on the level, at the contest's pace, and returns it with the game at frame 0.
+func NewLog(level env.Level, settings env.Settings) (*Log, *Game, error) {
 	game, err := New(settings)
 	if err != nil {
 		return nil, nil, err
@@ -80,7 +80,7 @@ func NewLog(level env.Level, settings env.Settings) (*Log, *World, error) {
 	log.SetPace(DefaultFPS)
 	if level.Text != "" {
 		log.CaveSource, log.CaveFile = "file", level.Name
-		return log, &game.world, nil
+		return log, game, nil
 	}
 	recipe := recipeOf(settings, level.Settings)
 	log.CaveSource, log.Seed, log.Butterflies = "generated", new(int64(level.Seed)), &recipe.Butterflies
@@ -91,7 +91,7 @@ func NewLog(level env.Level, settings env.Settings) (*Log, *World, error) {
 			log.Ingredients[string(glyphs[materials[i]])] = weight
 		}
 	}
-	return log, &game.world, nil
+	return log, game, nil
 }
 
 // SetPace notes the frames a second, where 0 means that no clock runs.

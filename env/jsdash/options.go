@@ -24,8 +24,8 @@ var (
 		weight("space"), weight("dirt"), weight("brick"), weight("steel"), weight("boulder"), weight("diamond"),
 	}
 	killOption  = shaping("kill_reward", "100", "what killing a butterfly earns")
-	deathOption = shaping("death_penalty", "20", "what dying before the time is up costs")
-	hasteOption = shaping("haste_penalty", "0", "what a diamond costs if taken while there is time to kill a butterfly first")
+	deathOption = shaping("death_penalty", "10", "what dying before the time is up costs")
+	hasteOption = shaping("haste_penalty", "4", "what a diamond costs during the hunt; with 0 it earns as at other times")
 
 	options = append(append(env.Options{widthOption, heightOption, butterfliesOption}, weightOptions[:]...),
 		framesOption, patienceOption, killOption, deathOption, hasteOption)

@@ -11,7 +11,7 @@ func (w *World) Step(move Move) {
 			w.Streak, w.message = 0, 0
 		}
 	}
-	w.settled = w.message == 0
+	w.settled, w.Stirred = w.message == 0, false
 
 	// A visit can wake cells further on, which belong to this frame, so the word is read again after each one.
 	awake := w.awake
@@ -135,8 +135,8 @@ func (w *World) explode(centre, now int) {
 	}
 	if w.Alive {
 		w.ButterfliesKilled++
-		w.Score += killScore
-		w.lastScored = w.Frame
+		w.Score += KillScore
+		w.noteKill()
 	}
 }
 
@@ -152,7 +152,7 @@ func (w *World) collect() {
 	w.DiamondsCollected++
 	w.Score++
 	w.Streak++
-	w.StreakTimer, w.lastScored = StreakFrames, w.Frame
+	w.StreakTimer, w.milestones.lastScored = StreakFrames, w.Frame
 	if w.Streak < 3 {
 		return
 	}
@@ -210,6 +210,7 @@ func (w *World) put(i, now int, c Cell) {
 
 // rest places a boulder or diamond that is not falling. What lies on it may now roll off.
 func (w *World) rest(i int, c Cell) {
+	w.Stirred = true
 	w.Cells[i] = c
 	w.wake(i)
 	w.wakeIfLoose(i - w.Width)

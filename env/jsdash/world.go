@@ -12,7 +12,7 @@ const (
 	DefaultFPS    = 10
 	StreakFrames  = 20 // a streak ends when this many frames pass without a diamond
 
-	killScore = 10
+	KillScore = 10
 )
 
 // Tally is the score and the counters, under the names that they have in a log.
@@ -34,12 +34,13 @@ type World struct {
 	Alive         bool
 	Frame         int
 	FramesLeft    int
-	Streak        int // the length of the running streak
-	StreakTimer   int // frames until it ends
-	Diamonds      int // in the cave now, counting explosions, which will become diamonds
-	Butterflies   int // in the cave now
+	Streak        int  // the length of the running streak
+	StreakTimer   int  // frames until it ends
+	Diamonds      int  // in the cave now, counting explosions, which will become diamonds
+	Butterflies   int  // in the cave now
+	Stirred       bool // a boulder or diamond came to rest in the last frame, so ways may have opened or closed
 
-	lastScored int // the frame of the last diamond or kill
+	milestones milestones
 	message    int // the streak length in the status line's message, or 0
 	settled    bool
 	offsets    [Moves]int
@@ -54,8 +55,9 @@ func (w *World) start(width, height, frames int) {
 	words := (len(w.Cells) + 63) / 64
 	*w = World{
 		Width: width, Height: height, Cells: w.Cells, Alive: true, FramesLeft: frames,
-		offsets: [Moves]int{Up: -width, Right: 1, Down: width, Left: -1},
-		awake:   resize(w.awake, words),
+		milestones: milestones{huntEnds: min(huntFrames, frames-harvestFrames)},
+		offsets:    [Moves]int{Up: -width, Right: 1, Down: width, Left: -1},
+		awake:      resize(w.awake, words),
 	}
 	clear(w.awake)
 	for i, c := range w.Cells {

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 )
 
-// Suffix ends the name of a file that is still being written.
-const Suffix = ".partial"
+// suffix ends the name of a file that is still being written.
+const suffix = ".partial"
 
 // Write replaces the file at path with data, making its folder if need be.
 func Write(path string, data []byte) error {
@@ -31,7 +31,7 @@ func write(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	file, err := os.Create(path + Suffix)
+	file, err := os.Create(path + suffix)
 	if err != nil {
 		return err
 	}
@@ -49,4 +49,21 @@ func write(path string, data []byte) error {
 		_ = os.Remove(file.Name()) // the first error is the one to report
 	}
 	return err
+}
+
+// Probe returns an error if Write is bound to fail, so that long work can be refused before it starts.
+func Probe(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return fmt.Errorf("write %s: it is a directory", path)
+	} else if err == nil && !info.Mode().IsRegular() {
+		return nil
+	}
+	err := os.MkdirAll(filepath.Dir(path), 0o755)
+	if err == nil {
+		err = os.WriteFile(path+suffix, nil, 0o644)
+	}
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	return os.Remove(path + suffix)
 }

@@ -1,0 +1,160 @@
+package search
+
+import (
+	"slices"
+	"time"
+
+	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/env"
+)
+
+// A Budget limits the thinking for one level, by whichever of Nodes and Time is not 0.
+// With Nodes alone, a level is always played the same way.
+type Budget struct {
+	Nodes int64
+	Time  time.Duration
+	// Slice is for real time. If it is not 0, thinking is spread over the steps, this much before each.
+	Slice time.Duration
+}
+
+// A Plan is the best way known to play on from a state.
+type Plan struct {
+	Root    env.Game
+	Actions []int
+	Score   float64 // after them
+	Played  int     // how many of them have been
+	// Lead is how many steps will be played while the whole budget is thought through: 0, except in real time.
+	Lead int
+}
+
+// Committed returns the actions with which every new plan has to start.
+func (p *Plan) Committed() []int { return p.Actions[:p.Played] }
+
+// After returns a copy of the root with the actions played, and whether the episode is still running.
+func (p *Plan) After(actions []int) (env.Game, bool) {
+	game, rewards := p.Root.(env.Copier).CopyTo(nil), make([]float32, 1)
+	for i := range actions {
+		if game.Step(actions[i:i+1], rewards) != env.Running {
+			return game, false
+		}
+	}
+	return game, true
+}
+
+// A Pass is one beam search, from the state that the prefix leads to.
+type Pass struct {
+	Prefix       []int
+	Guide        Guide
+	Width, Depth int
+	Stop         func(leader *Node) bool // if set, ends the search early
+	Cost         int                     // what a node counts for in a budget of nodes; 0 means 1
+}
+
+// A Strategy chooses the next pass, having seen the beam of the last one, which is nil at first.
+// It returns nil when there is nothing left to gain.
+type Strategy func(plan *Plan, last *Beam) *Pass
+
+// An Agent plays a game that is an [env.Copier] by planning.
+type Agent struct {
+	// Strategy starts the thinking about a plan. In real time it should give the plan some actions to bide its time.
+	Strategy func(*Plan) Strategy
+	Budget   Budget
+	// Fallback plays on when the plan and the thinking have both run out.
+	Fallback agents.Agent
+}
+
+// Join implements [agents.Agent].
+func (a Agent) Join(game env.Game, seat int) agents.Player {
+	p := &planner{Agent: a, game: game, fallback: a.Fallback.Join(game, seat)}
+	p.replan()
+	return p
+}
+
+type planner struct {
+	Agent
+	game     env.Game
+	fallback agents.Player
+
+	plan  Plan
+	next  Strategy
+	pass  *Pass // nil when the thinking is over
+	beam  Beam
+	nodes int64
+	spent time.Duration
+}
+
+// Late implements [agents.Planner]. A plan that was waiting anyway still holds.
+func (p *planner) Late(played []int) {
+	if planned := p.plan.Actions[p.plan.Played-1:]; hasPrefix(planned, played) {
+		p.plan.Played += len(played) - 1
+		return
+	}
+	p.spent = min(p.spent, p.Budget.Time*3/4) // there has to be time for a new plan
+	p.replan()
+}
+
+func hasPrefix(actions, prefix []int) bool {
+	return len(actions) >= len(prefix) && slices.Equal(actions[:len(prefix)], prefix)
+}
+
+func (p *planner) replan() {
+	p.plan = Plan{Root: p.game.(env.Copier).CopyTo(nil), Score: p.game.Score(0)}
+	if p.Budget.Slice > 0 {
+		p.plan.Lead = 1 + int((p.Budget.Time-p.spent)/p.Budget.Slice)
+	}
+	p.next = p.Strategy(&p.plan)
+	p.begin(nil)
+}
+
+func (p *planner) Act() int {
+	p.think()
+	if p.plan.Played >= len(p.plan.Actions) {
+		p.plan.Actions = append(slices.Clip(p.plan.Actions), p.fallback.Act())
+	}
+	p.plan.Played++
+	return p.plan.Actions[p.plan.Played-1]
+}
+
+func (p *planner) think() {
+	started, before := time.Now(), p.spent
+	for p.pass != nil {
+		p.spent = before + time.Since(started)
+		if p.Budget.Time > 0 && p.spent >= p.Budget.Time || p.Budget.Nodes > 0 && p.nodes >= p.Budget.Nodes {
+			p.adopt()
+			p.pass = nil
+			return
+		}
+		if p.Budget.Slice > 0 && p.spent-before >= p.Budget.Slice {
+			return
+		}
+		if p.beam.Done() || p.pass.Stop != nil && p.pass.Stop(p.beam.Leader()) {
+			p.adopt()
+			p.begin(&p.beam)
+		} else {
+			p.nodes += int64(p.beam.Advance() * max(1, p.pass.Cost))
+		}
+	}
+}
+
+func (p *planner) begin(last *Beam) {
+	if p.pass = p.next(&p.plan, last); p.pass == nil {
+		return
+	}
+	root, running := p.plan.After(p.pass.Prefix)
+	depth := p.pass.Depth
+	if !running {
+		depth = 0
+	}
+	p.nodes += int64(1 + len(p.pass.Prefix))
+	p.beam.Start(root, p.pass.Guide, p.pass.Width, depth)
+}
+
+// adopt takes the pass's best line if it beats the plan, and if the game has not left it behind meanwhile.
+func (p *planner) adopt() {
+	if p.beam.topScore <= p.plan.Score {
+		return
+	}
+	if actions := slices.Concat(p.pass.Prefix, p.beam.Highest()); hasPrefix(actions, p.plan.Committed()) {
+		p.plan.Actions, p.plan.Score = actions, p.beam.topScore
+	}
+}

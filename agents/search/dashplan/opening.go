@@ -1,0 +1,56 @@
+package dashplan
+
+import (
+	"slices"
+
+	"github.com/dashgym/dashgym/env/jsdash"
+)
+
+const (
+	playFrames = 780 // enough for a hunt and a harvest; in real time the rest can be spent standing and thinking
+	shortLead  = 8   // frames to think ahead when there are none to spare
+)
+
+// open fixes the moves that will be made while the thinking goes on, and starts the search afresh from their end.
+func (s *strategy) open() {
+	plan := s.plan
+	if plan.Lead > 0 {
+		game, _ := plan.After(plan.Actions)
+		end, lead := worldOf(game), shortLead
+		if plan.Played == 0 && end.Streak == 0 {
+			lead = max(lead, min(plan.Lead, end.FramesLeft-playFrames))
+		}
+		plan.Actions = slices.Concat(plan.Actions, s.bide(end, plan.Played+lead-len(plan.Actions)))
+		s.opening = plan.Actions[:plan.Played+lead]
+	}
+	game, running := plan.After(s.opening)
+	w := worldOf(game)
+	s.goal, s.harvest, s.bestHunt = 0, nil, nil
+	if running {
+		s.goal = jsdash.KillScore*w.Butterflies + ceiling(w, w.Diamonds+blastCells*w.Butterflies)
+	}
+}
+
+// bide returns moves that pass the frames alive: standing still if that is safe, or else a random walk to where it is.
+func (s *strategy) bide(from *jsdash.World, frames int) []int {
+	const tries = 60
+	var w jsdash.World
+	var longest []int
+	for try := 0; try < tries && len(longest) < frames; try++ {
+		var moves []int
+		for w.CopyFrom(from); len(moves) < frames; {
+			move := jsdash.Stay
+			if len(moves) < try {
+				move = jsdash.Move(s.random.IntN(jsdash.Moves))
+			}
+			if w.Step(move); !w.Alive {
+				break
+			}
+			moves = append(moves, int(move))
+		}
+		if len(moves) > len(longest) {
+			longest = moves
+		}
+	}
+	return append(longest, slices.Repeat([]int{int(jsdash.Stay)}, max(0, frames-len(longest)))...)
+}

@@ -1,0 +1,107 @@
+// Package dashplan is what a search needs to know about JSDash: hunt the butterflies while leaving the diamonds where
+// they are, then harvest them all in one streak. eval/jsbot/js/planner.js does the same in exported bots.
+package dashplan
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/dashgym/dashgym/agents/nn"
+	"github.com/dashgym/dashgym/agents/search"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/jsdash"
+	"github.com/dashgym/dashgym/internal/hashrand"
+)
+
+var P = map[string]float64{"dig": 1, "rehunt": 0.3, "nw": 6, "nh": 0, "near": 3, "cw": 100, "net0": 1}
+
+const (
+	blastCells = 9 // the most diamonds that a butterfly leaves
+
+	networkGamma = 0.995
+	networkFloor = 0.03
+	networkCost  = 30 // about how many of the planner's own nodes take as long as one rated by the network
+)
+
+func worldOf(game env.Game) *jsdash.World { return game.(*jsdash.Game).World() }
+
+// Strategy plans JSDash. With a network, the first pass is guided by that alone.
+func Strategy(network *nn.Network) func(*search.Plan) search.Strategy {
+	return func(plan *search.Plan) search.Strategy {
+		root := worldOf(plan.Root)
+		s := &strategy{plan: plan, random: hashrand.New(uint64(root.Player), uint64(root.Diamonds))}
+		if network != nil {
+			s.network = search.NetworkGuide(network, networkGamma, networkFloor)
+		}
+		s.open()
+		return s.next
+	}
+}
+
+type strategy struct {
+	plan    *search.Plan
+	network search.Guide
+	random  *rand.Rand
+
+	opening []int // how every pass starts: nothing, except in real time
+	goal    int   // a score that is not worth trying to beat
+
+	passes   int
+	pass     *search.Pass
+	harvest  *harvest // of the latest hunt, while it is worth trying
+	hunting  bool
+	bestHunt *harvest
+}
+
+func (s *strategy) next(plan *search.Plan, last *search.Beam) *search.Pass {
+	switch {
+	case plan.Played > len(s.opening):
+		s.open()
+	case s.hunting:
+		s.harvest = newHarvest(plan, slices.Concat(s.pass.Prefix, last.Worthiest()))
+		if s.bestHunt == nil || s.harvest.diamonds >= s.bestHunt.diamonds {
+			s.bestHunt = s.harvest
+		}
+	case s.harvest != nil:
+		s.harvest.learn(plan, slices.Concat(s.pass.Prefix, last.Highest()))
+	}
+	if int(plan.Score) >= s.goal {
+		return nil
+	}
+	s.passes++
+	s.hunting = false
+	switch {
+	case s.passes == 1 && s.network != nil && P["net0"] > 0:
+		s.pass = &search.Pass{Prefix: s.opening, Guide: s.network, Width: int(P["nw"]), Depth: math.MaxInt, Cost: networkCost}
+	case s.harvest != nil && s.harvest.promises(int(plan.Score)):
+		s.pass = s.harvest.pass(s.random, s.effort())
+	default:
+		s.pass, s.harvest, s.hunting = s.hunt(), nil, true
+	}
+	return s.pass
+}
+
+// effort widens the beams, at random and more so the longer a cave has resisted.
+func (s *strategy) effort() float64 {
+	return 1 + s.random.Float64()*min(3, float64(s.passes)/30)
+}
+
+// ceiling is the score after one streak through that many more diamonds, less the few points after the last prime,
+// which are not worth thinking about.
+func ceiling(w *jsdash.World, diamonds int) int {
+	n := w.Streak + diamonds
+	for n > max(3, w.Streak+1) && jsdash.StreakScore(n) == jsdash.StreakScore(n-1)+1 {
+		n--
+	}
+	return w.Score + jsdash.StreakScore(n) - jsdash.StreakScore(w.Streak)
+}
+
+// allowMoves lists the moves that are not blocked.
+func allowMoves(node *search.Node, w *jsdash.World) {
+	for move := range jsdash.Move(jsdash.Moves) {
+		if w.CanMove(move) {
+			node.Actions = append(node.Actions, int(move))
+		}
+	}
+}

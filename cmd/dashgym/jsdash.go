@@ -1,0 +1,41 @@
+package main
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/agents/scripted"
+	"github.com/dashgym/dashgym/agents/search/dashplan"
+	"github.com/dashgym/dashgym/env/jsdash"
+	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/eval/jsbot"
+	"github.com/dashgym/dashgym/internal/bench"
+)
+
+func init() {
+	contests[jsdash.Name] = contest{
+		baselines: map[string]agents.Agent{"greedy": scripted.JSDashGreedy()},
+		strategy:  dashplan.Strategy,
+		isBot:     isJavaScript,
+		realtime:  jsdashRealtime,
+		stepTime:  time.Second / jsdash.DefaultFPS,
+		export:    jsbot.Export,
+		play:      playJSDashCommand,
+		bench:     bench.JSDashEngine,
+	}
+}
+
+func isJavaScript(name string) bool { return strings.EqualFold(filepath.Ext(name), ".js") }
+
+func jsdashRealtime(entry realtimeEntry) (eval.Contestant, error) {
+	contestant := jsbot.Contestant{Name: entry.name, Settings: entry.settings, Virtual: entry.virtual}
+	if entry.agent != nil {
+		contestant.Starter = jsbot.Native{Agent: entry.agent}
+		return contestant, nil
+	}
+	script := jsbot.Script{Path: entry.name, Node: entry.node}
+	contestant.Starter = script
+	return contestant, script.Check()
+}

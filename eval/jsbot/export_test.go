@@ -1,0 +1,95 @@
+package jsbot
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/jsdash"
+)
+
+func exported(t *testing.T, likeliest bool, thinking time.Duration) (Script, Native) {
+	t.Helper()
+	c, err := checkpoints.Pretrained(jsdash.Name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := Export(c, likeliest, thinking)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return script(t, string(source)), Native{agents.Policy{Network: c.Network, Likeliest: likeliest}}
+}
+
+// A tardy bot misses the frames that late picks, and no others, however slow the machine is.
+type tardy struct {
+	Bot
+	match *Match
+	late  func(frame int) bool
+}
+
+func (b tardy) Wait(ctx context.Context, _ time.Duration) (Answer, bool) {
+	if b.late(b.match.World.Frame) {
+		return Answer{}, false
+	}
+	return b.Bot.Wait(ctx, Forever)
+}
+
+func playLate(t *testing.T, starter Starter, level env.Level, late func(frame int) bool) *jsdash.Log {
+	t.Helper()
+	m := newMatch(t, level, "1200")
+	return play(t, m, starter, func(b Bot) Bot { return tardy{b, m, late} })
+}
+
+func never(int) bool { return false }
+
+func TestTheExportedBotPlaysLikeTheGoPolicy(t *testing.T) {
+	for _, likeliest := range []bool{false, true} {
+		bot, policy := exported(t, likeliest, 0)
+		for i, c := range []struct {
+			settings env.Settings
+			late     func(int) bool
+		}{
+			{nil, never},
+			{nil, never},
+			{nil, func(frame int) bool { return frame < 30 && frame%10 < 6 }},
+			{env.Settings{"width": "12", "height": "10", "butterflies": "1", "frames": "330"}, never},
+			{env.Settings{"width": "110", "height": "80", "butterflies": "8", "frames": "500"}, never},
+		} {
+			level := env.Level{Seed: uint64(env.FirstValidationSeed + i), Settings: c.settings}
+			got, want := playLate(t, bot, level, c.late), playLate(t, policy, level, c.late)
+			if got.Commands != want.Commands || got.Error != nil {
+				t.Errorf("game %d, likeliest %t: %v\n got %q\nwant %q", i, likeliest, got.Error, got.Commands, want.Commands)
+			}
+		}
+	}
+}
+
+func TestTheExportedBotCopesWithAnotherPace(t *testing.T) {
+	bot, _ := exported(t, false, 0)
+	m := newMatch(t, env.Level{Text: corridor}, "1200")
+	m.Log.SetPace(1000) // the clock then shows 2 seconds, which at the contest's pace would be 20 frames
+	m.Patient = true
+	if log := play(t, m, bot, nil); log.Totals == nil || log.Score != 1 {
+		t.Errorf("played %q (%v)", log.Commands, log.Error)
+	}
+}
+
+func TestTheSearchBotPlansAndRecoversFromADroppedFrame(t *testing.T) {
+	// The boulder must be let go at just the right time, and the streak then has at least seven diamonds.
+	const cave = "##########\n#:O::::::#\n#::::::::#\n#:/ ::A::#\n#:  :::::#\n#::::::::#\n##########"
+	bot, _ := exported(t, false, 10*time.Second)
+	for name, late := range map[string]func(int) bool{
+		"on time":               never,
+		"late while it waits":   func(frame int) bool { return frame == 3 },
+		"late in the plan, too": func(frame int) bool { return frame == 3 || frame == 203 },
+	} {
+		log := playLate(t, bot, env.Level{Text: cave}, late)
+		if log.Totals == nil || log.ButterfliesKilled != 1 || log.LongestStreak < 7 {
+			t.Errorf("%s: %+v %v", name, log.Totals, log.Error)
+		}
+	}
+}

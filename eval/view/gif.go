@@ -1,0 +1,126 @@
+// Package view shows any game that is an [env.Drawer], in a terminal or as a GIF.
+package view
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/gif"
+	"time"
+
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/basicfont"
+	"golang.org/x/image/math/fixed"
+
+	"github.com/dashgym/dashgym/env"
+)
+
+const (
+	tileSize      = 16
+	maxImageSide  = 2000 // large grids get smaller tiles
+	captionHeight = 18
+	maxGIFPixels  = 1 << 30 // in all frames, which are held until the end
+	lastFrameTime = 200     // hundredths of a second before the animation starts again
+)
+
+// The first colours of the palette.
+const (
+	unchanged = iota
+	black
+	white
+)
+
+var errNoDrawing = errors.New("this game cannot be drawn")
+
+// GIF plays the rest of a record, or at most limit steps of it if that is not 0, and returns it as an animation.
+func GIF(playback env.Playback, interval time.Duration, limit int) ([]byte, error) {
+	drawer, ok := playback.(env.Drawer)
+	if !ok {
+		return nil, errNoDrawing
+	}
+	c := canvas{palette: color.Palette{unchanged: color.RGBA{}, black: color.Black, white: color.White}}
+	var animation gif.GIF
+	delay, pixels := max(2, int(interval/(10*time.Millisecond))), 0 // browsers slow down anything faster than 2
+	for more := true; more; more = (limit == 0 || len(animation.Image) <= limit) && playback.Next() {
+		frame := c.paint(drawer.Draw())
+		if pixels += len(frame.Pix); pixels > maxGIFPixels {
+			return nil, fmt.Errorf("the animation is too large after %d frames: draw fewer", len(animation.Image))
+		}
+		animation.Image, animation.Delay = append(animation.Image, frame), append(animation.Delay, delay)
+		animation.Disposal = append(animation.Disposal, gif.DisposalNone)
+	}
+	animation.Delay[len(animation.Delay)-1] = lastFrameTime
+	for _, frame := range animation.Image {
+		frame.Palette = c.palette
+	}
+	size := animation.Image[0].Rect.Max
+	animation.Config = image.Config{ColorModel: c.palette, Width: size.X, Height: size.Y}
+	var out bytes.Buffer
+	err := gif.EncodeAll(&out, &animation)
+	return out.Bytes(), err
+}
+
+// A canvas paints only what has changed since the last picture, which is what keeps a GIF small.
+type canvas struct {
+	palette color.Palette
+	last    env.Picture
+}
+
+func (c *canvas) paint(p env.Picture) *image.Paletted {
+	size := max(1, min(tileSize, maxImageSide/max(p.Width, p.Height)))
+	cell := func(i int) image.Rectangle {
+		return image.Rect(0, 0, size, size).Add(image.Pt(i%p.Width, i/p.Width).Mul(size))
+	}
+	first := len(c.last.Tiles) != len(p.Tiles)
+	var changed []int
+	var area image.Rectangle
+	for i, tile := range p.Tiles {
+		if first || tile != c.last.Tiles[i] {
+			changed, area = append(changed, i), area.Union(cell(i))
+		}
+	}
+	caption := image.Rect(0, 0, p.Width*size, captionHeight).Add(image.Pt(0, p.Height*size))
+	newCaption := first || p.Caption != c.last.Caption || area.Empty()
+	if newCaption {
+		area = area.Union(caption)
+	}
+
+	frame := image.NewPaletted(area, c.palette)
+	for _, i := range changed {
+		c.paintTile(frame, cell(i), p.Tiles[i])
+	}
+	if newCaption {
+		draw.Draw(frame, caption, image.Black, image.Point{}, draw.Src)
+		pen := font.Drawer{Dst: frame, Src: image.White, Face: basicfont.Face7x13, Dot: fixed.P(0, caption.Max.Y-5)}
+		pen.DrawString(p.Caption)
+	}
+	c.last = p
+	return frame
+}
+
+func (c *canvas) paintTile(frame *image.Paletted, cell image.Rectangle, tile env.Tile) {
+	ink, paper, size := c.index(tile.Color), c.index(tile.Background), cell.Dx()
+	centred := func(at int) float64 { return float64(2*at+1)/float64(size) - 1 }
+	for y := range size {
+		for x := range size {
+			index := paper
+			if covers(tile.Shape, centred(x), centred(y)) {
+				index = ink
+			}
+			frame.SetColorIndex(cell.Min.X+x, cell.Min.Y+y, index)
+		}
+	}
+}
+
+// index adds the colour to the palette while there is room, and after that finds the nearest.
+func (c *canvas) index(want color.RGBA) uint8 {
+	want.A = 0xff
+	i := black + c.palette[black:].Index(want)
+	if color.RGBAModel.Convert(c.palette[i]) != want && len(c.palette) < 256 {
+		i, c.palette = len(c.palette), append(c.palette, want)
+	}
+	return uint8(i)
+}

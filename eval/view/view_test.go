@@ -1,0 +1,81 @@
+package view
+
+import (
+	"bytes"
+	"image"
+	"image/draw"
+	"image/gif"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/jsdash"
+)
+
+func open() (env.Playback, error) {
+	return jsdash.Definition().Replay([]byte(`{"cave":["########","#A:*  O#","#::::: #","########"],"commands":"rr r"}`))
+}
+
+func lastFrame(t *testing.T, playback env.Playback, frames int) *image.RGBA {
+	t.Helper()
+	data, err := GIF(playback, 100*time.Millisecond, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	animation, err := gif.DecodeAll(bytes.NewReader(data))
+	if err != nil || len(animation.Image) != frames {
+		t.Fatalf("want %d frames: %v", frames, err)
+	}
+	whole := image.NewRGBA(animation.Image[0].Rect)
+	for _, frame := range animation.Image {
+		draw.Draw(whole, frame.Rect, frame, frame.Rect.Min, draw.Over)
+	}
+	return whole
+}
+
+func TestAGIFsChangesAddUpToItsLastPicture(t *testing.T) {
+	playback, _ := open()
+	if animated, still := lastFrame(t, playback, 5), lastFrame(t, playback, 1); !reflect.DeepEqual(animated, still) {
+		t.Error("they differ")
+	}
+}
+
+// lastScreen notes what is on a simulated screen whenever it is shown.
+type lastScreen struct {
+	tcell.Screen
+	text string
+}
+
+func (s *lastScreen) Show() {
+	var text strings.Builder
+	for y := range 6 {
+		for x := range 30 {
+			glyph, _, _ := s.Get(x, y)
+			text.WriteString(glyph)
+		}
+	}
+	s.text = text.String()
+}
+
+func TestWatchStepsBothWays(t *testing.T) {
+	simulated := tcell.NewSimulationScreen("")
+	if err := simulated.Init(); err != nil {
+		t.Fatal(err)
+	}
+	screen := &lastScreen{Screen: simulated}
+	terminal := NewTerminal(screen, false)
+	defer terminal.Close()
+	for _, key := range []tcell.Key{tcell.KeyRight, tcell.KeyRight, tcell.KeyLeft, tcell.KeyEscape} {
+		simulated.InjectKey(key, 0, 0)
+	}
+	if err := Watch(t.Context(), terminal, open, time.Hour); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(screen.text, "# A*") || !strings.Contains(screen.text, "step 1, paused") {
+		t.Errorf("the screen shows %q", screen.text)
+	}
+}

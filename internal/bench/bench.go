@@ -1,0 +1,57 @@
+// Package bench measures dashgym's speed, each figure beside a peer in the same run.
+package bench
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// A Comparison is one speed beside its peer's.
+type Comparison struct {
+	Name     string  `json:"name"`
+	Unit     string  `json:"unit"`
+	Rate     float64 `json:"rate"`
+	Peer     string  `json:"peer"`
+	PeerRate float64 `json:"peer_rate"`
+	Ratio    float64 `json:"ratio"`
+}
+
+// A measurement does some work and returns how much it did in a second.
+type measurement func() (rate float64, err error)
+
+// compare takes turns between the two and keeps the medians, so that a machine's changing load hits both alike.
+func (c Comparison) compare(ctx context.Context, rounds int, ours, peer measurement) (Comparison, error) {
+	var rates [2][]float64
+	for range rounds {
+		for i, measure := range [...]measurement{ours, peer} {
+			if err := ctx.Err(); err != nil {
+				return c, err
+			}
+			rate, err := measure()
+			if err != nil {
+				return c, err
+			}
+			rates[i] = append(rates[i], rate)
+		}
+	}
+	median := func(x []float64) float64 { return slices.Sorted(slices.Values(x))[len(x)/2] }
+	c.Rate, c.PeerRate = median(rates[0]), median(rates[1])
+	c.Ratio = c.Rate / c.PeerRate
+	return c, nil
+}
+
+// repeating measures work, which returns how many units it did, by repeating it for a short while.
+func repeating(work func() (int, error)) measurement {
+	return func() (float64, error) {
+		total, start := 0, time.Now()
+		for time.Since(start) < 200*time.Millisecond {
+			n, err := work()
+			if err != nil {
+				return 0, err
+			}
+			total += n
+		}
+		return float64(total) / time.Since(start).Seconds(), nil
+	}
+}

@@ -1,0 +1,74 @@
+package textfile
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func read(t *testing.T, content string, limit int) (string, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	text, err := Read(path, limit)
+	return string(text), err
+}
+
+func zipped(text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write([]byte(text))
+	_ = w.Close()
+	return out.String()
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	for _, content := range []string{"a\nb", "\ufeffa\r\nb", "a\rb", "\xff\xfea\x00\r\x00\n\x00b\x00", zipped("\ufeffa\r\nb")} {
+		if got, err := read(t, content, 100); got != "a\nb" || err != nil {
+			t.Errorf("%q reads as %q (%v)", content, got, err)
+		}
+	}
+}
+
+func TestTheLimitHoldsAfterUnpacking(t *testing.T) {
+	if _, err := read(t, zipped(strings.Repeat("x", 2<<20)), 1<<20); err == nil || !strings.Contains(err.Error(), "1 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestJSONErrorsNameTheirLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"{}\n\n{\n\"a\":\n x}": "line 5: not valid JSON",
+		"{}\n{\"a\":\n":        "line 2: the JSON that starts here is cut short",
+		"{}\n{}\n\n7\n":        "line 4: a number",
+	} {
+		err := EachJSON([]byte(text), func(value []byte) error {
+			if value[0] == '7' {
+				return errors.New("a number")
+			}
+			return nil
+		})
+		if err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: want %q, got %v", text, want, err)
+		}
+	}
+}
+
+func FuzzEachJSON(f *testing.F) {
+	f.Add([]byte("{\"a\": [1]}\n2 x"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		_ = EachJSON(text, func(value []byte) error {
+			if !json.Valid(value) {
+				t.Errorf("visited %q", value)
+			}
+			return nil
+		})
+	})
+}

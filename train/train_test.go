@@ -1,0 +1,321 @@
+package train
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dashgym/dashgym/agents/nn"
+	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/jsdash"
+	"github.com/dashgym/dashgym/internal/textfile"
+	"github.com/dashgym/dashgym/internal/toy"
+)
+
+const update = 256 // steps in one update of a small config
+
+func small(game env.Definition, updates int64) Config {
+	c := DefaultConfig(game)
+	c.Steps, c.Minutes, c.Workers, c.Hidden, c.Curriculum = updates*update, 0, 2, []int{32, 16}, "none"
+	c.Envs, c.Horizon, c.Batch, c.ValidationSeeds, c.StageWindow, c.ReplayLevels = 16, 16, update, 4, 20, 10
+	return c
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// trainUntil trains a new or existing run, and interrupts it at the given step unless that is 0.
+func trainUntil(t *testing.T, dir string, game env.Definition, config Config, stop int64) {
+	t.Helper()
+	open := Create
+	if Exists(dir) {
+		open = Resume
+	}
+	run := must(open(dir, game, config))
+	defer run.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	err := run.Train(ctx, func(p Progress) {
+		if p.Steps == stop {
+			cancel()
+		}
+	})
+	if !errors.Is(err, ctx.Err()) {
+		t.Fatal(err)
+	}
+}
+
+func latest(dir string) *checkpoints.Checkpoint {
+	return must(checkpoints.Load(filepath.Join(dir, checkpoints.LatestFile)))
+}
+
+// logged returns the metrics, less those that depend on the clock.
+func logged(t *testing.T, dir string) (lines []map[string]any) {
+	t.Helper()
+	for _, text := range textfile.Lines(string(must(os.ReadFile(filepath.Join(dir, metricsFile))))) {
+		var line map[string]any
+		if err := json.Unmarshal([]byte(text), &line); err != nil {
+			t.Fatal(err)
+		}
+		delete(line, "seconds")
+		delete(line, "steps_per_second")
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Errorf("want an error with %q, got %v", text, err)
+	}
+}
+
+func TestBothAlgorithmsFindTheBestPolicy(t *testing.T) {
+	for _, algo := range []string{"ppo", "expert"} {
+		dir, config := t.TempDir(), small(toy.Definition(), 200)
+		config.Algo, config.LabelShare, config.LearningRate, config.ValidationSeeds = algo, 0.5, 0.01, 300
+		trainUntil(t, dir, toy.Definition(), config, 0)
+		if score := *must(checkpoints.Open(dir, "")).Info.Validation; score < 0.97 {
+			t.Errorf("%s scores %v, where the best policy scores 1 and a random one 0.01", algo, score)
+		}
+	}
+}
+
+func TestAStoppedRunEndsLikeOneNeverStopped(t *testing.T) {
+	game := jsdash.Definition()
+	for name, change := range map[string]func(*Config){
+		"none":   func(*Config) {},
+		"replay": func(c *Config) { c.Curriculum = "replay" },
+		"expert": func(c *Config) { c.Algo, c.SearchDepth = "expert", 3 },
+		"stages": func(c *Config) {
+			c.Curriculum, c.Stages = "stages", []env.Stage{
+				{Name: "a", Settings: env.Settings{"width": "12"}, MaxSteps: 2 * update},
+				{Name: "b", Metric: "died", Promote: 0}, {Name: "c"},
+			}
+		},
+	} {
+		config := small(game, 12)
+		config.Set, config.ValidateEvery = env.Settings{"frames": "40", "patience": "25"}, 4*update
+		change(&config)
+		whole, broken := t.TempDir(), t.TempDir()
+		trainUntil(t, whole, game, config, 0)
+		trainUntil(t, broken, game, config, 3*update)
+		trainUntil(t, broken, game, must(SavedConfig(broken, game)), 5*update)
+
+		// A kill leaves logs and history that are ahead of the checkpoint, and perhaps half a line.
+		behind := latest(broken)
+		trainUntil(t, broken, game, config, 9*update)
+		metrics := must(os.OpenFile(filepath.Join(broken, metricsFile), os.O_APPEND|os.O_WRONLY, 0))
+		must(metrics.WriteString(`{"steps":25`))
+		if err := errors.Join(metrics.Close(), behind.Save(filepath.Join(broken, checkpoints.LatestFile))); err != nil {
+			t.Fatal(err)
+		}
+		trainUntil(t, broken, game, config, 0)
+
+		a, b := latest(whole), latest(broken)
+		if !reflect.DeepEqual(a.Network.Tensors(), b.Network.Tensors()) || !reflect.DeepEqual(a.Optimiser, b.Optimiser) {
+			t.Errorf("%s: the weights or the optimiser differ", name)
+		}
+		if got := logged(t, broken); len(got) != 12 || !reflect.DeepEqual(got, logged(t, whole)) {
+			t.Errorf("%s: the metrics differ", name)
+		}
+	}
+}
+
+func TestALargerBudgetGoesOnLearning(t *testing.T) {
+	dir, game := t.TempDir(), toy.Definition()
+	trainUntil(t, dir, game, small(game, 4), 0)
+	before := latest(dir)
+	trainUntil(t, dir, game, small(game, 8), 0)
+	lines := logged(t, dir)
+	if rate := lines[4]["learning_rate"]; len(lines) != 8 || rate != small(game, 8).LearningRate/2 {
+		t.Errorf("%d lines, going on at the rate %v", len(lines), rate)
+	}
+	if reflect.DeepEqual(before.Network.Tensors(), latest(dir).Network.Tensors()) {
+		t.Error("the weights did not change")
+	}
+}
+
+func TestFromStartsWithAnAgentsWeights(t *testing.T) {
+	first, second, game := t.TempDir(), t.TempDir(), toy.Definition()
+	trainUntil(t, first, game, small(game, 2), 0)
+	config := small(game, 1)
+	config.From, config.Hidden = first, []int{64}
+	must(Create(second, game, config)).Close()
+	if !reflect.DeepEqual(latest(first).Network.Tensors(), latest(second).Network.Tensors()) {
+		t.Error("the weights differ")
+	}
+	config = small(jsdash.Definition(), 1)
+	config.From = first
+	_, err := Create(t.TempDir(), jsdash.Definition(), config)
+	wantError(t, err, `plays "maze"`)
+}
+
+func TestARunIsGuarded(t *testing.T) {
+	dir, game := t.TempDir(), toy.Definition()
+	config := small(game, 2)
+	run := must(Create(dir, game, config))
+	_, err := Resume(dir, game, config)
+	wantError(t, err, "another trainer")
+	run.Close()
+	_, err = Create(dir, game, config)
+	wantError(t, err, "already holds a run")
+
+	config.Gamma = 0.5
+	_, err = Resume(dir, game, config)
+	wantError(t, err, "gamma cannot change")
+
+	path := filepath.Join(dir, checkpoints.LatestFile)
+	if err := os.Truncate(path, 2000); err != nil {
+		t.Fatal(err)
+	}
+	_, err = Resume(dir, game, small(game, 2))
+	wantError(t, err, "damaged")
+}
+
+func TestALossThatIsNotFiniteStopsTheRun(t *testing.T) {
+	dir, game := t.TempDir(), toy.Definition()
+	config := small(game, 50)
+	config.Set, config.SaveSeconds = env.Settings{"prize": "1e39"}, 0
+	run := must(Create(dir, game, config))
+	defer run.Close()
+	if err := run.Train(t.Context(), nil); !errors.Is(err, nn.ErrNotFinite) {
+		t.Errorf("got %v", err)
+	}
+	if saved := latest(dir); saved.Info.Steps != run.Progress().Steps {
+		t.Errorf("the checkpoint is of step %d", saved.Info.Steps)
+	}
+}
+
+func TestAFailedSaveLeavesTheLastCheckpoint(t *testing.T) {
+	dir, game := t.TempDir(), toy.Definition()
+	trainUntil(t, dir, game, small(game, 9), 2*update)
+	if err := os.Symlink("/dev/full", filepath.Join(dir, checkpoints.LatestFile+".partial")); err != nil {
+		t.Skip("there are no links here:", err)
+	}
+	if _, err := os.Stat("/dev/full"); err != nil {
+		t.Skip("there is no /dev/full to stand in for a full disk")
+	}
+	run := must(Resume(dir, game, small(game, 9)))
+	wantError(t, run.Train(t.Context(), nil), "no space left")
+	run.Close()
+	if steps := latest(dir).Info.Steps; steps != 2*update {
+		t.Errorf("the checkpoint is of step %d", steps)
+	}
+	trainUntil(t, dir, game, small(game, 9), 0)
+	if lines := logged(t, dir); len(lines) != 9 {
+		t.Errorf("%d lines of metrics", len(lines))
+	}
+}
+
+func TestHistoryIsBoundedAndSpansTheRun(t *testing.T) {
+	dir, game := t.TempDir(), toy.Definition()
+	config := small(game, 40)
+	config.ValidateEvery, config.Keep = update, 4
+	trainUntil(t, dir, game, config, 0)
+	kept := must((&directory{path: dir}).history())
+	if len(kept) != 4 || kept[3] != config.Steps || kept[0] > config.Steps/2 {
+		t.Errorf("kept %v", kept)
+	}
+	top := 0.0
+	for _, line := range logged(t, dir) {
+		top = max(top, line["validation_score"].(float64))
+	}
+	if best := *must(checkpoints.Open(dir, "")).Info.Validation; best != top {
+		t.Errorf("the best checkpoint scored %v, and another %v", best, top)
+	}
+}
+
+func TestARunOfVersion1Resumes(t *testing.T) {
+	dir, game := t.TempDir(), toy.Definition()
+	if err := os.CopyFS(dir, os.DirFS("testdata/run-v1")); err != nil {
+		t.Fatal(err)
+	}
+	config := must(SavedConfig(dir, game))
+	config.Steps += update
+	trainUntil(t, dir, game, config, 0)
+	if lines := logged(t, dir); len(lines) != 3 || lines[2]["stage_name"] != "short" {
+		t.Errorf("the metrics are %v", lines)
+	}
+}
+
+func TestAdvantagesStopAtEndingsAndBootstrapCutOffs(t *testing.T) {
+	samples := []sample{
+		{reward: 1, value: 2},
+		{reward: 1, value: 4, status: env.Terminated, after: 100},
+		{reward: 1, value: 8, status: env.Truncated, after: 16},
+		{reward: 1, value: 32, after: 64},
+	}
+	estimateAdvantages(samples, 0.5, 0.5)
+	for i, want := range []float32{1 + 0.5*4 - 2 + 0.25*-3, 1 - 4, 1 + 0.5*16 - 8, 1 + 0.5*64 - 32} {
+		if s := samples[i]; s.advantage != want || s.target != s.value+want {
+			t.Errorf("sample %d: advantage %v and target %v, want the advantage %v", i, s.advantage, s.target, want)
+		}
+	}
+}
+
+func TestACutOffIsValuedByItsOwnLastState(t *testing.T) {
+	config := small(toy.Definition(), 1)
+	config.Set = env.Settings{"cut": "1"}
+	tr := must(newTrainer(toy.Definition(), &config, nil))
+	if err := tr.collect(); err != nil {
+		t.Fatal(err)
+	}
+	var secondRooms []float32
+	for sign := range env.Feature(toy.Doors) {
+		secondRooms = append(secondRooms, nn.NewEvaluator(tr.network).Forward([][]env.Feature{{sign, toy.Doors + 1}}).Value(0))
+	}
+	cut := 0
+	for _, s := range tr.rollout.samples {
+		if !s.legal[s.action] || s.features[1] != toy.Doors {
+			t.Fatalf("a masked action, or a step that spans two episodes: %+v", s)
+		}
+		if s.status == env.Truncated && slices.Contains(secondRooms, s.after) {
+			cut++
+		} else if s.status != env.Terminated {
+			t.Fatalf("valued by another state: %+v", s)
+		}
+	}
+	if cut == 0 {
+		t.Error("no episode was cut")
+	}
+}
+
+func TestLossDerivativesMatchFiniteDifferences(t *testing.T) {
+	samples := []sample{{advantage: 1, logProb: -0.7}, {advantage: -1, logProb: -0.7}, {advantage: 1, logProb: -2}}
+	for name, policy := range map[string]policyLoss{"ppo": ppoLoss(samples, 0.2), "expert": expertLoss(0.5)} {
+		for i, s := range samples {
+			s.legal, s.label, s.target = []bool{true, true, false}, []float32{0.2, 0.8, 0}, 1
+			loss := func(x []float32) (float32, []float32) {
+				d := make([]float32, 4)
+				var total float32
+				total, d[3] = objective{policy, 0.5, 0.1}.of(&s, x[:3], x[3], make([]float32, 3), make([]float32, 3), d[:3], new(lossSums))
+				return total, d
+			}
+			x := []float32{0.1, 0.2, 0.3, 0.4}
+			_, analytic := loss(x)
+			for j := range x {
+				up, down := slices.Clone(x), slices.Clone(x)
+				up[j], down[j] = x[j]+0.01, x[j]-0.01
+				above, _ := loss(up)
+				below, _ := loss(down)
+				if numeric := (above - below) / 0.02; math.Abs(float64(numeric-analytic[j])) > 1e-3 {
+					t.Errorf("%s, sample %d, input %d: %v, want %v", name, i, j, analytic[j], numeric)
+				}
+			}
+		}
+	}
+}
