@@ -2,6 +2,7 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,6 +31,7 @@ func Unknown(kind, name string, known []string) error {
 func nearest(name string, known []string) string {
 	name = strings.ToLower(name)
 	return slices.MinFunc(known, func(a, b string) int {
-		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)
+		// Of two that are as near, take the longer: a dropped letter is the likelier slip.
+		return cmp.Or(levenshtein.ComputeDistance(name, a)-levenshtein.ComputeDistance(name, b), len(b)-len(a))
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 const (
 	harvestWidth = 100
+	networkWidth = 6
 	harvestTries = 8   // without a better streak, before a new hunt is the better bet
 	retailShare  = 0.7 // of tries keep the start of the best streak and look for another tail
 	missedWeight = 2   // added to a cell each time that a diamond is left in it
@@ -51,21 +52,33 @@ func (h *harvest) pass(random *rand.Rand, effort float64) *search.Pass {
 	}
 	guide := func(parent, node *search.Node) bool {
 		w := worldOf(node.Game)
-		if parent != nil {
-			before := worldOf(parent.Game)
-			begun := before.DiamondsCollected > h.start.DiamondsCollected
-			if !w.Alive || begun && before.StreakTimer == 1 || !begun && node.Depth > startFrames {
-				return false
-			}
-			if w.DiamondsCollected > before.DiamondsCollected {
-				node.Gain += h.weights[w.Player]
-			}
+		if h.fails(parent, node) {
+			return false
+		}
+		if parent != nil && w.DiamondsCollected > worldOf(parent.Game).DiamondsCollected {
+			node.Gain += h.weights[w.Player]
 		}
 		node.Worth = node.Gain + 0.02*float64(w.StreakTimer) + 0.1*random.Float64()
 		allowMoves(node, w)
 		return true
 	}
 	return &search.Pass{Prefix: prefix, Guide: guide, Width: int(harvestWidth * effort), Depth: math.MaxInt}
+}
+
+// networkPass is a try that the network guides. It makes a better first try than weights that have learned nothing yet.
+func (h *harvest) networkPass(network search.Guide) *search.Pass {
+	guide := func(parent, node *search.Node) bool { return !h.fails(parent, node) && network(parent, node) }
+	return &search.Pass{Prefix: h.hunt, Guide: guide, Width: networkWidth, Depth: math.MaxInt, Cost: networkCost}
+}
+
+// fails reports whether the step to the node has killed the player or ended the streak, or the streak will not start.
+func (h *harvest) fails(parent, node *search.Node) bool {
+	if parent == nil {
+		return false
+	}
+	before := worldOf(parent.Game)
+	begun := before.DiamondsCollected > h.start.DiamondsCollected
+	return !worldOf(node.Game).Alive || begun && before.StreakTimer == 1 || !begun && node.Depth > startFrames
 }
 
 func (h *harvest) learn(plan *search.Plan, actions []int) {

@@ -8,6 +8,7 @@ import (
 const (
 	huntWidth     = 60
 	harvestFrames = 400 // a hunt leaves this many
+	rehuntShare   = 0.3 // of hunts keep the start of the best one so far
 	settleFrames  = 12  // after the last kill, for the explosion to turn to diamonds and for those to fall
 )
 
@@ -15,7 +16,7 @@ const (
 // the butterflies, in which whatever line has a good kill crowds out the others; so each hunt finds something else.
 func (s *strategy) hunt() *search.Pass {
 	prefix := s.opening
-	if best := s.bestHunt; best != nil && s.random.Float64() < P["rehunt"] {
+	if best := s.bestHunt; best != nil && s.random.Float64() < rehuntShare {
 		prefix = best.hunt[:len(s.opening)+s.random.IntN(len(best.hunt)-len(s.opening)+1)]
 	}
 	game, _ := s.plan.After(prefix)
@@ -24,7 +25,7 @@ func (s *strategy) hunt() *search.Pass {
 	// Some hunts also make for a buried diamond, in the hope of digging it out.
 	var reach jsdash.Reach
 	buried, dig, digFrames := reach.Buried(root), -1, 0
-	if len(buried) > 0 && s.passes > 10 && s.random.IntN(2) == 0 && P["dig"] > 0 {
+	if len(buried) > 0 && s.passes > 10 && s.random.IntN(2) == 0 {
 		dig, digFrames = buried[s.random.IntN(len(buried))], 100
 	}
 	buriedAtRoot := float64(len(buried))
@@ -59,17 +60,6 @@ func (s *strategy) hunt() *search.Pass {
 			calm = 0
 		}
 		return calm > settleFrames && leader.Depth >= digFrames
-	}
-	if s.network != nil && s.random.Float64() < P["nh"] {
-		return &search.Pass{Prefix: prefix, Stop: stop, Width: int(P["nw"]), Cost: networkCost, Depth: root.FramesLeft - harvestFrames, Guide: func(parent, node *search.Node) bool {
-			s.network(parent, node)
-			w := worldOf(node.Game)
-			node.Worth += 0.3*float64(w.Diamonds+blastCells*w.Butterflies) + 0.05*s.random.Float64()
-			if w.Butterflies == 0 && parent != nil && worldOf(parent.Game).Butterflies == 0 {
-				calm = 100
-			}
-			return w.Alive
-		}}
 	}
 	depth := root.FramesLeft - harvestFrames
 	if root.Streak > 3 { // after a late move in real time: go on with the streak

@@ -1,5 +1,6 @@
 // Package dashplan is what a search needs to know about JSDash: hunt the butterflies while leaving the diamonds where
-// they are, then harvest them all in one streak. eval/jsbot/js/planner.js does the same in exported bots.
+// they are, then harvest them all in one streak. eval/jsbot/js/planner.js does the same in exported bots,
+// except that the network guides no pass there: in JavaScript it is too slow to pay.
 package dashplan
 
 import (
@@ -14,8 +15,6 @@ import (
 	"github.com/dashgym/dashgym/internal/hashrand"
 )
 
-var P = map[string]float64{"dig": 1, "rehunt": 0.3, "nw": 6, "nh": 0, "near": 3, "cw": 100, "net0": 1}
-
 const (
 	blastCells = 9 // the most diamonds that a butterfly leaves
 
@@ -26,7 +25,7 @@ const (
 
 func worldOf(game env.Game) *jsdash.World { return game.(*jsdash.Game).World() }
 
-// Strategy plans JSDash. With a network, the first pass is guided by that alone.
+// Strategy plans JSDash. The network, unless it is nil, guides the first plan and the first try at each harvest.
 func Strategy(network *nn.Network) func(*search.Plan) search.Strategy {
 	return func(plan *search.Plan) search.Strategy {
 		root := worldOf(plan.Root)
@@ -71,10 +70,13 @@ func (s *strategy) next(plan *search.Plan, last *search.Beam) *search.Pass {
 	}
 	s.passes++
 	s.hunting = false
+	promising := s.harvest != nil && s.harvest.promises(int(plan.Score))
 	switch {
-	case s.passes == 1 && s.network != nil && P["net0"] > 0:
-		s.pass = &search.Pass{Prefix: s.opening, Guide: s.network, Width: int(P["nw"]), Depth: math.MaxInt, Cost: networkCost}
-	case s.harvest != nil && s.harvest.promises(int(plan.Score)):
+	case s.passes == 1 && s.network != nil: // a fair plan in a few milliseconds
+		s.pass = &search.Pass{Prefix: s.opening, Guide: s.network, Width: 1, Depth: math.MaxInt, Cost: networkCost}
+	case promising && s.harvest.best == nil && s.network != nil:
+		s.pass = s.harvest.networkPass(s.network)
+	case promising:
 		s.pass = s.harvest.pass(s.random, s.effort())
 	default:
 		s.pass, s.harvest, s.hunting = s.hunt(), nil, true
