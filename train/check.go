@@ -1,7 +1,6 @@
 package train
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -96,10 +95,9 @@ func checkStages(stages []env.Stage, game env.Definition, spec env.Spec) error {
 // checkResumes returns an error if c changes a setting that a saved run has to keep.
 func (c *Config) checkResumes(saved *Config) error {
 	for field, value := range reflect.ValueOf(*c).Fields() {
-		now, _ := json.Marshal(value.Interface())
-		then, _ := json.Marshal(reflect.ValueOf(*saved).FieldByIndex(field.Index).Interface())
-		if field.Tag.Get("resume") == "" && !slices.Equal(now, then) {
-			return fmt.Errorf("%s cannot change from %.60s to %.60s in a resumed run: start a new run from this one with --from",
+		now, then := fmt.Sprint(value), fmt.Sprint(reflect.ValueOf(*saved).FieldByIndex(field.Index))
+		if field.Tag.Get("resume") == "" && now != then {
+			return fmt.Errorf("%s cannot change from %.60q to %.60q in a resumed run: start a new run from this one with --from",
 				keyOf(field), then, now)
 		}
 	}

@@ -26,7 +26,7 @@ const maxConfigBytes = 1 << 20
 type Config struct {
 	Version int          `json:"version"`
 	Game    string       `json:"game"`
-	Set     env.Settings `json:"set"`
+	Set     env.Settings `json:"set,omitempty"`
 
 	Seed    uint64  `json:"seed" help:"fixes the first weights, the levels and every random choice"`
 	Steps   int64   `json:"steps" range:"0,1e15" resume:"may change" help:"stop after this many decisions since the run began"`
@@ -50,12 +50,13 @@ type Config struct {
 	ValueWeight       float64 `json:"value_weight" range:"0,1000" help:"the weight of the value loss"`
 	MaxGradNorm       float64 `json:"max_grad_norm" range:"1e-6,1e6" help:"longer gradients are shortened to this"`
 
-	LabelShare  float64 `json:"label_share" range:"0.0001,1" help:"expert: the share of states from which the search runs"`
-	SearchWidth int     `json:"search_width" range:"1,1024" help:"expert: states that the search keeps at each depth"`
-	SearchDepth int     `json:"search_depth" range:"1,1000" help:"expert: steps that the search looks ahead"`
+	LabelShare       float64 `json:"label_share" range:"0.0001,1" help:"expert: the share of states from which the search runs"`
+	LabelTemperature float64 `json:"label_temperature" range:"1e-6,1e6" help:"expert: the gain, in deviations of the advantages, that doubles an action's probability"`
+	SearchWidth      int     `json:"search_width" range:"1,1024" help:"expert: states that the search keeps at each depth"`
+	SearchDepth      int     `json:"search_depth" range:"1,1000" help:"expert: steps that the search looks ahead"`
 
 	Curriculum   string      `json:"curriculum" help:"none, stages or replay (default stages, if the game has any)"`
-	Stages       []env.Stage `json:"stages"`
+	Stages       []env.Stage `json:"stages,omitempty"`
 	StageMix     float64     `json:"stage_mix" range:"0,0.9" help:"stages: the share of episodes from earlier stages"`
 	StageWindow  int         `json:"stage_window" range:"1,100000" help:"stages: the episodes on which promotion is judged"`
 	ReplayShare  float64     `json:"replay_share" range:"0,0.99" help:"replay: the share of episodes on levels seen before"`
@@ -79,7 +80,7 @@ func DefaultConfig(game env.Definition) Config {
 		Envs: 256, Horizon: 32, Epochs: 1, Batch: 1024,
 		LearningRate: 0.002, Entropy: 0.02, FinalEntropy: 0.004,
 		Gamma: 0.99, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5,
-		LabelShare: 0.02, SearchWidth: 8, SearchDepth: 12,
+		LabelShare: 0.5, LabelTemperature: 4, SearchWidth: 2, SearchDepth: 3,
 		Curriculum: curriculum, Stages: game.Stages, StageMix: 0.15, StageWindow: 200, ReplayShare: 0.5, ReplayLevels: 2000,
 		ValidateEvery: 5_000_000, ValidationSeeds: 100, Keep: 8, SaveSeconds: 15,
 	}
@@ -159,6 +160,9 @@ func checkKeys[T any](given map[string]json.RawMessage) error {
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(known, key) {
 			return suggest.Unknown("key", key, known)
+		}
+		if string(given[key]) == "null" {
+			return fmt.Errorf("%q is null: give it a value, or leave it out", key)
 		}
 	}
 	return nil

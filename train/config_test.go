@@ -17,6 +17,7 @@ func readAndCheck(text string) error {
 func TestBadSettingsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"learning-rat": 1}`:                        `the nearest is "learning_rate"`,
+		`{"gamma": null}`:                            "is null",
 		`{"gamma": 2}`:                               "gamma is 2",
 		`{"gamma": "high"}`:                          `"gamma": want a number`,
 		"{\n\"gamma\": 1,\n}":                        "line 3",

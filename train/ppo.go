@@ -1,22 +1,12 @@
 package train
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/stat"
-)
+import "math"
 
 // ppoLoss is the clipped surrogate objective of Schulman et al. (2017), on advantages normalised over the rollout.
 func ppoLoss(samples []sample, clip float32) policyLoss {
-	advantages := make([]float64, len(samples))
-	for i := range samples {
-		advantages[i] = float64(samples[i].advantage)
-	}
-	mean, deviation := stat.PopMeanStdDev(advantages, nil)
-	shift, scale := float32(mean), float32(1/(deviation+1e-8))
-
+	mean, deviation := advantageSpread(samples)
 	return func(s *sample, probs, logProbs, dLogits []float32, sums *lossSums) float32 {
-		advantage := (s.advantage - shift) * scale
+		advantage := (s.advantage - mean) / deviation
 		ratio := float32(math.Exp(float64(logProbs[s.action] - s.logProb)))
 		clipped := min(max(ratio, 1-clip), 1+clip)
 		if clipped != ratio {

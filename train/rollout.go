@@ -1,6 +1,10 @@
 package train
 
-import "github.com/dashgym/dashgym/env"
+import (
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/dashgym/dashgym/env"
+)
 
 // A sample is one decision.
 type sample struct {
@@ -16,8 +20,8 @@ type sample struct {
 	after float32
 
 	advantage float32
-	target    float32   // for the value
-	label     []float32 // the search's probabilities for the actions, or nil
+	target    float32 // for the value
+	label     *label  // in expert iteration, if the search ran here
 }
 
 // An episode is one that ended in the last rollout.
@@ -55,4 +59,14 @@ func estimateAdvantages(samples []sample, gamma, lambda float32) {
 		s.target = s.value + s.advantage
 		nextValue, nextAdvantage = s.value, s.advantage
 	}
+}
+
+// advantageSpread returns the mean of the advantages and their standard deviation, which is never quite 0.
+func advantageSpread(samples []sample) (mean, deviation float32) {
+	advantages := make([]float64, len(samples))
+	for i := range samples {
+		advantages[i] = float64(samples[i].advantage)
+	}
+	m, d := stat.PopMeanStdDev(advantages, nil)
+	return float32(m), float32(d + 1e-8)
 }

@@ -296,9 +296,9 @@ func TestACutOffIsValuedByItsOwnLastState(t *testing.T) {
 
 func TestLossDerivativesMatchFiniteDifferences(t *testing.T) {
 	samples := []sample{{advantage: 1, logProb: -0.7}, {advantage: -1, logProb: -0.7}, {advantage: 1, logProb: -2}}
-	for name, policy := range map[string]policyLoss{"ppo": ppoLoss(samples, 0.2), "expert": expertLoss(0.5)} {
+	for name, policy := range map[string]policyLoss{"ppo": ppoLoss(samples, 0.2), "expert": expertLoss(samples, &Config{LabelShare: 0.5, LabelTemperature: 1})} {
 		for i, s := range samples {
-			s.legal, s.label, s.target = []bool{true, true, false}, []float32{0.2, 0.8, 0}, 1
+			s.legal, s.label, s.target = []bool{true, true, false}, &label{probs: []float32{0.2, 0.8, 0}}, 1
 			loss := func(x []float32) (float32, []float32) {
 				d := make([]float32, 4)
 				var total float32

@@ -43,7 +43,7 @@ func (t *trainer) iterate() (Metrics, error) {
 		entropyWeight: float32(config.Entropy + done*(config.FinalEntropy-config.Entropy)),
 	}
 	if config.Algo == "expert" {
-		goal.policy = expertLoss(float32(config.LabelShare))
+		goal.policy = expertLoss(t.rollout.samples, config)
 	} else {
 		goal.policy = ppoLoss(t.rollout.samples, float32(config.Clip))
 	}

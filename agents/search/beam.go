@@ -7,6 +7,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/dashgym/dashgym/env"
@@ -64,7 +65,8 @@ func (b *Beam) Start(root env.Game, guide Guide, width, depth int) {
 	node.Depth, node.Reward, node.Status, node.Gain, node.step = 0, 0, env.Running, 0, step{-1, -1}
 	guide(nil, node)
 	b.layer, b.trail = append(b.layer[:0], node), b.trail[:0]
-	b.top, b.topScore, b.end = node.step, root.Score(0), node.step
+	b.top, b.topScore = node.step, root.Score(0)
+	b.end, b.endWorth = node.step, math.Inf(-1)
 }
 
 // Done reports whether the search has reached its depth or run out of nodes.
@@ -101,7 +103,7 @@ func (b *Beam) try(parent *Node, s step) {
 	switch keep := b.guide(parent, node); {
 	case !keep:
 	case node.Status != env.Running:
-		if b.end.action < 0 || node.Worth > b.endWorth {
+		if node.Worth > b.endWorth {
 			b.end, b.endWorth = s, node.Worth
 		}
 	default:
@@ -138,12 +140,12 @@ func (b *Beam) Leader() *Node {
 	return slices.MaxFunc(b.layer, func(x, y *Node) int { return cmp.Compare(x.Worth, y.Worth) })
 }
 
-// Worthiest returns the actions that lead to the leader, or to an ending that is worth more.
-func (b *Beam) Worthiest() []int {
-	if leader := b.Leader(); leader != nil && (b.end.action < 0 || leader.Worth >= b.endWorth) {
-		return b.path(leader.step)
+// Worthiest returns the actions that lead to the leader, or to an ending that is worth more, and that worth.
+func (b *Beam) Worthiest() (actions []int, worth float64) {
+	if leader := b.Leader(); leader != nil && leader.Worth >= b.endWorth {
+		return b.path(leader.step), leader.Worth
 	}
-	return b.path(b.end)
+	return b.path(b.end), b.endWorth
 }
 
 // Highest returns the actions that lead to the highest score seen anywhere in the search.

@@ -29,7 +29,7 @@ func NetworkGuide(network *nn.Network, gamma float64, floor float32) Guide {
 		nn.Softmax(probs, out.Logits(0), seen.Legal)
 		least := floor * slices.Max(probs)
 		for action, p := range probs {
-			if seen.Legal[action] && (p >= least || parent == nil) {
+			if seen.Legal[action] && p >= least {
 				node.Actions = append(node.Actions, action)
 			}
 		}

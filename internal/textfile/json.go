@@ -6,7 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
 )
 
 // EachJSON calls visit with every JSON value in text, which may be one value, on any number of lines, or JSON Lines.
@@ -38,10 +42,14 @@ func EachJSON(text []byte, visit func(value []byte) error) error {
 }
 
 // Unmarshal is json.Unmarshal with errors in the words of the file instead of Go's types.
+// It also takes whole numbers that are written with a point or an exponent.
 func Unmarshal(data []byte, into any) error {
 	err := json.Unmarshal(data, into)
 	var mismatch *json.UnmarshalTypeError
 	var syntax *json.SyntaxError
+	if errors.As(err, &mismatch) && strings.HasPrefix(mismatch.Value, "number ") {
+		err = json.Unmarshal(literal.ReplaceAllFunc(data, plainIfWhole), into)
+	}
 	switch {
 	case errors.As(err, &mismatch) && mismatch.Field == "":
 		return fmt.Errorf("want %s, found %s", describe(mismatch.Type), mismatch.Value)
@@ -51,6 +59,18 @@ func Unmarshal(data []byte, into any) error {
 		return fmt.Errorf("line %d: not valid JSON: %w", lineAt(data, int(syntax.Offset)-1), err)
 	}
 	return err
+}
+
+// literal matches a number of valid JSON, or a string, so that digits inside one are passed over.
+var literal = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?[0-9][-+.0-9eE]*`)
+
+// plainIfWhole rewrites 5e6 and 7.0 in the only form in which encoding/json takes a whole number.
+func plainIfWhole(text []byte) []byte {
+	number, err := strconv.ParseFloat(string(text), 64)
+	if err != nil || number != math.Trunc(number) || math.Abs(number) >= 1<<53 {
+		return text
+	}
+	return strconv.AppendInt(nil, int64(number), 10)
 }
 
 func describe(t reflect.Type) string {

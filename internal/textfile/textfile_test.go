@@ -61,6 +61,19 @@ func TestJSONErrorsNameTheirLine(t *testing.T) {
 	}
 }
 
+func TestWholeNumbersInAnyForm(t *testing.T) {
+	var got struct {
+		Steps int
+		Name  string
+	}
+	if err := Unmarshal([]byte(`{"name": "\" 1.0", "steps": 5e6}`), &got); err != nil || got.Steps != 5000000 || got.Name != `" 1.0` {
+		t.Errorf("got %+v (%v)", got, err)
+	}
+	if err := Unmarshal([]byte(`{"steps": 1.5}`), &got); err == nil || !strings.Contains(err.Error(), "want a whole number") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzEachJSON(f *testing.F) {
 	f.Add([]byte("{\"a\": [1]}\n2 x"))
 	f.Fuzz(func(t *testing.T, text []byte) {

@@ -58,7 +58,8 @@ func (s *strategy) next(plan *search.Plan, last *search.Beam) *search.Pass {
 	case plan.Played > len(s.opening):
 		s.open()
 	case s.hunting:
-		s.harvest = newHarvest(plan, slices.Concat(s.pass.Prefix, last.Worthiest()))
+		hunt, _ := last.Worthiest()
+		s.harvest = newHarvest(plan, slices.Concat(s.pass.Prefix, hunt))
 		if s.bestHunt == nil || s.harvest.diamonds >= s.bestHunt.diamonds {
 			s.bestHunt = s.harvest
 		}

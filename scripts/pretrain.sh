@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Trains the shipped JSDash agent from nothing. Run it again to go on after an interruption.
+# Usage: scripts/pretrain.sh [DIRECTORY]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+runs="${1:-runs/pretrain}"
+go build -o "$runs/dashgym" ./cmd/dashgym
+
+train() { "$runs/dashgym" train jsdash --workers 2 --resume "$@"; }
+train --config scripts/pretrain/jsdash-skills.json --out "$runs/skills"
+train --config scripts/pretrain/jsdash-contest.json --out "$runs/contest" --from "$runs/skills/latest.safetensors"
+cp "$runs/contest/best.safetensors" checkpoints/pretrained/jsdash.safetensors
