@@ -32,7 +32,7 @@ type Config struct {
 	Steps   int64   `json:"steps" range:"0,1e15" resume:"may change" help:"stop after this many decisions since the run began"`
 	Minutes float64 `json:"minutes" range:"0,1e7" resume:"may change" help:"stop after this much training since the run began"`
 	Workers int     `json:"workers" range:"1,256" resume:"may change" help:"threads"`
-	From    string  `json:"from" help:"start from this agent's weights, and with its layers"`
+	From    string  `json:"from" help:"start from this agent's weights and layers, with gentler defaults"`
 	Algo    string  `json:"algo" help:"ppo or expert"`
 	Hidden  []int   `json:"hidden" help:"the widths of the hidden layers, each a multiple of 16"`
 
@@ -84,6 +84,14 @@ func DefaultConfig(game env.Definition) Config {
 		Curriculum: curriculum, Stages: game.Stages, StageMix: 0.15, StageWindow: 200, ReplayShare: 0.5, ReplayLevels: 2000,
 		ValidateEvery: 5_000_000, ValidationSeeds: 100, Keep: 8, SaveSeconds: 15,
 	}
+}
+
+// FineTuningConfig returns the defaults for a run that starts from a trained agent, which those of [DefaultConfig]
+// would set back a long way.
+func FineTuningConfig(game env.Definition) Config {
+	c := DefaultConfig(game)
+	c.Curriculum, c.Batch, c.LearningRate, c.Entropy = "none", 4096, 0.0003, c.FinalEntropy
+	return c
 }
 
 // Read lays the keys of a JSON config file over the settings. The paths of its level files are relative to it.

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dashgym/dashgym/agents/nn"
+	"github.com/dashgym/dashgym/cmd/dashgym/internal/bench"
 	"github.com/dashgym/dashgym/env"
-	"github.com/dashgym/dashgym/internal/bench"
 )
 
 type benchReport struct {

@@ -10,9 +10,9 @@ import (
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/agents/search"
 	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/cmd/dashgym/internal/bench"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval"
-	"github.com/dashgym/dashgym/internal/bench"
 )
 
 // A contest is what the commands know of a game beyond its [env.Definition]. Every field may be left out.

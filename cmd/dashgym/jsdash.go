@@ -8,10 +8,10 @@ import (
 	"github.com/dashgym/dashgym/agents"
 	"github.com/dashgym/dashgym/agents/scripted"
 	"github.com/dashgym/dashgym/agents/search/dashplan"
+	"github.com/dashgym/dashgym/cmd/dashgym/internal/bench"
 	"github.com/dashgym/dashgym/env/jsdash"
 	"github.com/dashgym/dashgym/eval"
 	"github.com/dashgym/dashgym/eval/jsbot"
-	"github.com/dashgym/dashgym/internal/bench"
 )
 
 func init() {

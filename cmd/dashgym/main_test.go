@@ -81,6 +81,14 @@ func TestFromTrainingToABot(t *testing.T) {
 	}
 }
 
+func TestFineTuningKeepsAnAgentStrong(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, "train jsdash --from pretrained --steps 30000 --workers 2 --validation-seeds 40")
+	if about := decode[inspection](t, succeed(t, "inspect runs/jsdash --json")); *about.Validation < 280 {
+		t.Errorf("it scores %v", *about.Validation)
+	}
+}
+
 func TestRecordsReplayToTheirScores(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, how := range []string{"", "--moves likeliest", "--agent greedy", "--search --nodes 100000", "--realtime=virtual"} {

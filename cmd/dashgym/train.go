@@ -71,14 +71,24 @@ func addConfigFlags(flags *pflag.FlagSet, config *train.Config) {
 	}
 }
 
-// settle lays the config file and then the flags over the defaults, or over the settings of the run being resumed.
-func (f *trainFlags) settle(flags *pflag.FlagSet, game env.Definition) (config train.Config, err error) {
-	config = train.DefaultConfig(game)
+// settle returns the run's settings: the user's, over the defaults or over those of the run being resumed.
+func (f *trainFlags) settle(flags *pflag.FlagSet, game env.Definition) (train.Config, error) {
 	if f.resume {
-		if config, err = train.SavedConfig(f.out, game); err != nil {
-			return config, err
+		saved, err := train.SavedConfig(f.out, game)
+		if err != nil {
+			return saved, err
 		}
+		return f.layOver(saved, flags, game)
 	}
+	config, err := f.layOver(train.DefaultConfig(game), flags, game)
+	if err == nil && config.From != "" {
+		return f.layOver(train.FineTuningConfig(game), flags, game)
+	}
+	return config, err
+}
+
+// layOver lays the config file, and then the flags, over the settings.
+func (f *trainFlags) layOver(config train.Config, flags *pflag.FlagSet, game env.Definition) (train.Config, error) {
 	if f.configFile != "" {
 		if err := config.Read(f.configFile); err != nil {
 			return config, usage(err)
@@ -93,7 +103,7 @@ func (f *trainFlags) settle(flags *pflag.FlagSet, game env.Definition) (config t
 		}
 	}
 	config.Set = config.Set.With(f.settings)
-	err = config.Check(game)
+	err := config.Check(game)
 	if err != nil && f.configFile != "" {
 		err = fmt.Errorf("%s, with any flags over it: %w", f.configFile, err)
 	}

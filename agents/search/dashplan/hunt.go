@@ -33,6 +33,7 @@ func (s *strategy) hunt() *search.Pass {
 	patience := 40 + 160*s.random.Float64() // frames after which a kill is worth one more wasted diamond
 	pull := 0.01 + 0.02*s.random.Float64()
 	var targets []int
+	var counted *search.Node
 	guide := func(parent, node *search.Node) bool {
 		w := worldOf(node.Game)
 		if !w.Alive {
@@ -40,9 +41,9 @@ func (s *strategy) hunt() *search.Pass {
 		}
 		if parent == nil {
 			node.Gain = -buriedAtRoot
-		} else if before := worldOf(parent.Game); before.Stirred {
+		} else if before := worldOf(parent.Game); before.Stirred && parent != counted {
 			// Counting is slow, so it is done a frame late: once for each parent, and not for nodes that are dropped.
-			parent.Gain, before.Stirred = -float64(len(reach.Buried(before))), false
+			parent.Gain, counted = -float64(len(reach.Buried(before))), parent
 			node.Gain = parent.Gain
 		}
 		if targets = w.AppendButterflies(targets[:0]); node.Depth < digFrames && node.Gain <= -buriedAtRoot {
