@@ -9,4 +9,5 @@ go build -o "$runs/dashgym" ./cmd/dashgym
 train() { "$runs/dashgym" train jsdash --workers 2 --resume "$@"; }
 train --config scripts/pretrain/jsdash-skills.json --out "$runs/skills"
 train --config scripts/pretrain/jsdash-contest.json --out "$runs/contest" --from "$runs/skills/latest.safetensors"
-cp "$runs/contest/best.safetensors" checkpoints/pretrained/jsdash.safetensors
+train --config scripts/pretrain/jsdash-polish.json --out "$runs/polish" --from "$runs/contest/latest.safetensors"
+cp "$runs/polish/best.safetensors" checkpoints/pretrained/jsdash.safetensors
