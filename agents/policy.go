@@ -14,17 +14,20 @@ type Policy struct {
 }
 
 // Join implements [Agent].
-func (p Policy) Join(game env.Game, seat int) Player {
+func (p Policy) Join(game env.Game, seat int) Player { return p.Advise(game, seat) }
+
+// Advise is Join for a bot that does not have the whole game, only what its protocol shows.
+func (p Policy) Advise(game env.Observer, seat int) Player {
 	evaluator := nn.NewEvaluator(p.Network)
 	seen := env.NewObservation(game.Spec())
 	probs := make([]float32, len(seen.Legal))
 	var dice Dice
 	return PlayerFunc(func() int {
-		seen.Read(game, seat)
+		seen.Features = game.Observe(seat, seen.Features, seen.Legal)
 		nn.Softmax(probs, evaluator.Forward([][]env.Feature{seen.Features}).Logits(0), seen.Legal)
 		if p.Likeliest {
 			return max(0, slices.Index(probs, slices.Max(probs)))
 		}
-		return nn.Sample(probs, dice.Roll(seen.Features))
+		return nn.Sample(probs, dice.rollFor(game, seat, seen.Features))
 	})
 }

@@ -8,23 +8,28 @@ package env
 // A Game is one instance of a game. It is deterministic: a level and the actions played fix everything that happens.
 // It need not be safe for concurrent use.
 type Game interface {
-	// Spec describes the game. It never changes.
-	Spec() Spec
+	Observer
 
-	// Reset starts an episode. It must be called before the methods below.
+	// Reset starts an episode. It must be called before any method but Spec.
 	Reset(level Level) error
 
-	// Observe appends the features that are active for the seat to features[:0] and returns them. It sets every
-	// element of legal, which has one for each action. Both hold only what the game lets that seat know.
-	// After the last step it gives the final observation.
-	Observe(seat int, features []Feature, legal []bool) []Feature
-
 	// Step plays one action for each seat, ignoring those of seats that are not acting, and sets each seat's reward.
-	// An action that is not legal does something harmless.
+	// An action that is not legal does something harmless. Numbers from [Spec.Actions] up are the game's to define,
+	// for baselines and bots that make moves which a network cannot.
 	Step(actions []int, rewards []float32) Status
 
 	// Score is the seat's score so far by the game's own rules. Rewards may be shaped for learning; scores never are.
 	Score(seat int) float64
+}
+
+// An Observer is the part of a game that a policy needs.
+type Observer interface {
+	// Spec describes the game. It never changes.
+	Spec() Spec
+	// Observe appends the features that are active for the seat to features[:0] and returns them. It sets every
+	// element of legal, which has one for each action. Both hold only what the game lets that seat know.
+	// After the last step it gives the final observation.
+	Observe(seat int, features []Feature, legal []bool) []Feature
 }
 
 // A Feature is the number of one fact that holds in an observation, below [Spec.Features].
@@ -34,6 +39,7 @@ type Feature = uint16
 type Spec struct {
 	Name           string
 	Seats          int      // the most that any level has
+	Team           int      // how many consecutive seats make one side and share its score; 0 means 1
 	Actions        int      // actions are numbered from 0
 	Features       int      // how many different features there are
 	MaxActive      int      // the most that are active at once
@@ -60,17 +66,6 @@ const (
 	// Truncated means that it was cut short to save time. The last state still has a value.
 	Truncated
 )
-
-// A TurnTaker is a game in which only some seats act in a step. In other games all seats act at once.
-type TurnTaker interface {
-	Acting(seat int) bool
-}
-
-// Acting reports whether the seat has to choose an action for the game's next step.
-func Acting(game Game, seat int) bool {
-	turns, ok := game.(TurnTaker)
-	return !ok || turns.Acting(seat)
-}
 
 // A Copier is a game that can be searched. Its copies must not reveal what a player could not know.
 type Copier interface {

@@ -1,6 +1,9 @@
 package env
 
-import "image/color"
+import (
+	"image/color"
+	"slices"
+)
 
 // A Drawer is a game or a playback that can be shown, both in a terminal and as an image.
 type Drawer interface {
@@ -12,7 +15,19 @@ type Picture struct {
 	Width, Height int
 	Tiles         []Tile // row by row from the top
 	Caption       string
+	Style         Style
+	Focus         int // the tile to keep in sight on a terminal that is too small
 }
+
+// Style says what a picture's tiles are.
+type Style uint8
+
+// The styles that a picture can have.
+const (
+	Cells Style = iota // of a board
+	Dots               // small marks on a map, which a terminal may squeeze together
+	Text               // characters, which an image shows too
+)
 
 // A Tile is one cell of a picture. A terminal shows its glyph and an image shows its shape.
 type Tile struct {
@@ -36,3 +51,16 @@ const (
 	Wings
 	Figure
 )
+
+// TextPicture returns a picture of lines of text, cut to its size.
+func TextPicture(width, height int, lines []string) Picture {
+	p := Picture{Width: width, Height: height, Style: Text}
+	p.Tiles = slices.Repeat([]Tile{{Glyph: ' ', Color: color.RGBA{R: 220, G: 220, B: 220}}}, width*height)
+	for y, line := range lines[:min(len(lines), height)] {
+		glyphs := []rune(line)
+		for x, glyph := range glyphs[:min(len(glyphs), width)] {
+			p.Tiles[y*width+x].Glyph = glyph
+		}
+	}
+	return p
+}

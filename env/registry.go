@@ -17,6 +17,7 @@ type Definition struct {
 	Options  Options
 	Training Settings // defaults for training only, such as a cut-off for idle episodes
 	Stages   []Stage  // a curriculum, easiest first
+	Trainer  string   // the text of a config file with the trainer's settings that suit this game
 
 	OfficialSeeds []uint64  // the levels of the contest's final
 	Standings     []float64 // every entry's total on them

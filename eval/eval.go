@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/dashgym/dashgym/agents"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/parallel"
 )
@@ -20,6 +19,7 @@ type Episode struct {
 	Counters map[string]float64 `json:"counters,omitempty"`
 	Dropped  *int               `json:"dropped,omitempty"` // frames, in real time
 	Error    string             `json:"error,omitempty"`   // why a bot failed
+	*Rivalry                    // in games with several sides
 
 	Thinking []float64 `json:"-"` // milliseconds for each answer, in real time
 	Record   any       `json:"-"`
@@ -53,53 +53,6 @@ func Run(ctx context.Context, contestant Contestant, levels []env.Level, workers
 		return nil, err
 	}
 	return summarise(episodes), nil
-}
-
-// Local is an agent that plays in this process, with no clock running. It takes every seat, and is scored in the first.
-type Local struct {
-	Game     env.Definition
-	Settings env.Settings
-	Agent    agents.Agent
-	Record   bool // keep each episode's record
-}
-
-// Play implements [Contestant].
-func (l Local) Play(ctx context.Context, level env.Level) (Episode, error) {
-	game, err := l.Game.New(l.Settings)
-	if err != nil {
-		return Episode{}, err
-	}
-	recorder, canRecord := game.(env.Recorder)
-	if l.Record && !canRecord {
-		return Episode{}, fmt.Errorf("%s keeps no records", l.Game.Name)
-	}
-	if err := game.Reset(level); err != nil {
-		return Episode{}, err
-	}
-	players := make([]agents.Player, game.Spec().Seats)
-	for seat := range players {
-		players[seat] = l.Agent.Join(game, seat)
-	}
-	var history [][]int
-	rewards := make([]float32, len(players))
-	for status := env.Running; status == env.Running; {
-		if err := ctx.Err(); err != nil {
-			return Episode{}, err
-		}
-		actions := make([]int, len(players))
-		for seat, player := range players {
-			if env.Acting(game, seat) {
-				actions[seat] = player.Act()
-			}
-		}
-		history = append(history, actions)
-		status = game.Step(actions, rewards)
-	}
-	episode := Episode{Score: game.Score(0), Steps: len(history), Counters: Counters(game, 0)}
-	if l.Record {
-		episode.Record = recorder.Record(history)
-	}
-	return episode, nil
 }
 
 // Counters returns a seat's counters by name, or nil if the game keeps none.

@@ -7,7 +7,8 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/dashgym/dashgym/agents/scripted"
+	"github.com/dashgym/dashgym/agents"
+	_ "github.com/dashgym/dashgym/agents/scripted"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/jsdash"
 	"github.com/dashgym/dashgym/internal/hashrand"
@@ -36,7 +37,7 @@ func TestEveryLevelCountsInOrderHoweverLongItTakes(t *testing.T) {
 
 func TestBaselinesRepeatAndGreedyBeatsRandom(t *testing.T) {
 	var totals []float64
-	for _, local := range []Local{{Agent: scripted.Random()}, {Agent: scripted.JSDashGreedy()}} {
+	for _, local := range []Local{{Bot: Resident(agents.Random())}, {Bot: Resident(agents.Baselines("jsdash")["greedy"])}} {
 		local.Game = jsdash.Definition()
 		one, err := Run(t.Context(), local, ValidationLevels(4), 1)
 		if err != nil {

@@ -18,7 +18,30 @@ type Result struct {
 	Place    int        `json:"place,omitempty"` // in the contest, on its own levels
 	Dropped  *int       `json:"dropped,omitempty"`
 	Thinking *Thinking  `json:"thinking_ms,omitempty"`
-	Episodes []Episode  `json:"episodes"`
+	*Versus
+	Episodes []Episode `json:"episodes"`
+}
+
+// Versus is the part of a result that only games with several sides have.
+type Versus struct {
+	Against      string     `json:"against"`
+	WinRate      float64    `json:"win_rate"`
+	WinRateCI95  [2]float64 `json:"win_rate_ci95"`
+	OpponentMean float64    `json:"opponent_mean"`
+	LeadCI95     [2]float64 `json:"lead_ci95"` // of the mean less the opponents' mean
+}
+
+func versus(episodes []Episode) *Versus {
+	var wins, theirs, leads []float64
+	for _, e := range episodes {
+		if e.Rivalry != nil {
+			wins, theirs, leads = append(wins, e.Win), append(theirs, e.OpponentScore), append(leads, e.Score-e.OpponentScore)
+		}
+	}
+	if wins == nil {
+		return nil
+	}
+	return &Versus{WinRate: mean(wins), WinRateCI95: interval(wins), OpponentMean: mean(theirs), LeadCI95: interval(leads)}
 }
 
 // Thinking sums up the milliseconds that a bot took to answer.
@@ -37,7 +60,7 @@ type Difference struct {
 }
 
 func summarise(episodes []Episode) *Result {
-	r := &Result{Episodes: episodes}
+	r := &Result{Episodes: episodes, Versus: versus(episodes)}
 	var times []float64
 	for _, e := range episodes {
 		r.Total += e.Score

@@ -29,16 +29,20 @@ func (c *Config) Check(game env.Definition) error {
 	switch {
 	case c.Game != game.Name:
 		return fmt.Errorf("the settings are for %q, not %q", c.Game, game.Name)
-	case spec.Seats != 1:
-		return fmt.Errorf("%s has %d seats, and only games with one can be trained", game.Name, spec.Seats)
+	case spec.Seats == 1 && len(c.Opponents) > 0:
+		return fmt.Errorf("%s has one seat, so it has no opponents", game.Name)
+	case spec.Seats > 1 && spec.Seats == spec.TeamSize():
+		return fmt.Errorf("%s needs at least two sides to be trained", game.Name)
+	case c.SelfShare+c.PastShare > 1+1e-9:
+		return fmt.Errorf("self_share and past_share add up to %g: the limit is 1", c.SelfShare+c.PastShare)
 	case (c.Steps > 0) == (c.Minutes > 0):
 		return errors.New("give either steps or minutes, above 0")
 	case c.Envs*c.Horizon > maxRollout:
 		return fmt.Errorf("envs times horizon is %d: the limit is %d", c.Envs*c.Horizon, maxRollout)
 	case !slices.Contains(algos, c.Algo):
 		return suggest.Unknown("algo", c.Algo, algos)
-	case c.Algo == "expert" && !canCopy:
-		return fmt.Errorf("%s cannot be copied, so it cannot be searched for expert iteration", game.Name)
+	case c.Algo == "expert" && (!canCopy || spec.Seats > 1):
+		return fmt.Errorf("%s cannot be searched, which expert iteration needs", game.Name)
 	case !slices.Contains(curricula, c.Curriculum):
 		return suggest.Unknown("curriculum", c.Curriculum, curricula)
 	}

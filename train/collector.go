@@ -1,7 +1,6 @@
 package train
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -17,141 +16,201 @@ const (
 	forAction
 	forShuffle
 	forLabel
+	forOpponent
+	forSeating
+	forOpponentAction
 )
-
-// A gameState is an episode in progress. Games are deterministic, so this is enough to restore any of them.
-type gameState struct {
-	Episode  uint64  `json:"episode"`
-	Ticket   ticket  `json:"ticket"`
-	Actions  []int   `json:"actions"`
-	Surprise float64 `json:"surprise"` // the sum of the sizes of its advantages
-}
 
 // A collector plays one worker's share of the games. Workers meet only once a rollout, not once a step.
 type collector struct {
 	*trainer
-	first     int // the number of its first game
-	games     []gameState
-	next      []ticket // of the episode that each game started last
-	vector    *env.Vector
-	batch     *env.Batch
-	evaluator *nn.Evaluator
-	expert    *expert // nil in PPO
+	tables []*table
+	expert *expert // nil in PPO
 
-	inputs   [][]env.Feature
-	actions  []int
-	probs    []float32
-	features []env.Feature // the memory of its samples
+	mine   queue
+	theirs map[int]*queue // by the opponent's number
+	memory memory         // of the learner's samples
+	spare  memory         // of the opponents' observations
+	probs  []float32
+}
+
+// A queue gathers the seats that wait for one network, which runs fastest on many at once.
+type queue struct {
+	evaluator *nn.Evaluator
+	requests  []request
+	inputs    [][]env.Feature
+}
+
+type request struct {
+	table *table
+	seat  int
+	legal []bool
+}
+
+func (q *queue) add(t *table, seat int, into *memory) {
+	features, legal := into.observe(t.play, seat, t.spec)
+	q.requests, q.inputs = append(q.requests, request{t, seat, legal}), append(q.inputs, features)
+}
+
+// serve runs the network on what has been added, and empties the queue.
+func (q *queue) serve(answer func(r request, features []env.Feature, logits []float32, value float32)) {
+	if len(q.requests) == 0 {
+		return
+	}
+	out := q.evaluator.Forward(q.inputs)
+	for i, r := range q.requests {
+		answer(r, q.inputs[i], out.Logits(i), out.Value(i))
+	}
+	q.requests, q.inputs = q.requests[:0], q.inputs[:0]
+}
+
+// A memory holds many observations in two allocations.
+type memory struct {
+	features []env.Feature
 	legal    []bool
-	episodes []episode
+}
+
+func (m *memory) forget() { m.features, m.legal = m.features[:0], m.legal[:0] }
+
+func (m *memory) observe(game env.Game, seat int, spec env.Spec) ([]env.Feature, []bool) {
+	f, l := len(m.features), len(m.legal)
+	m.features, m.legal = slices.Grow(m.features, spec.MaxActive), slices.Grow(m.legal, spec.Actions)[:l+spec.Actions]
+	m.features = append(m.features, game.Observe(seat, m.features[f:], m.legal[l:])...)
+	return m.features[f:], m.legal[l:]
 }
 
 func newCollector(t *trainer, from, to int, restore bool) (*collector, error) {
-	n := to - from
-	c := &collector{
-		trainer: t, first: from, games: t.state.Games[from:to], next: make([]ticket, n),
-		evaluator: nn.NewEvaluator(t.network),
-		inputs:    make([][]env.Feature, n), actions: make([]int, n), probs: make([]float32, t.spec.Actions),
-	}
+	c := &collector{trainer: t, mine: queue{evaluator: nn.NewEvaluator(t.network)}, probs: make([]float32, t.spec.Actions)}
 	if t.config.Algo == "expert" {
 		c.expert = newExpert(t.config, t.network)
 	}
-	var err error
-	c.vector, err = env.NewVector(env.VectorConfig{
-		Game: t.game, Settings: t.game.Training.With(t.config.Set), Games: n,
-		Level: func(i int, episode uint64) env.Level {
-			c.next[i] = t.curriculum.pick(hashrand.Uint64(t.config.Seed, forLevel, uint64(from+i), episode))
-			return t.curriculum.level(c.next[i])
-		},
-	})
-	if err != nil {
-		return nil, err
-	}
-	if c.batch, err = c.vector.Reset(); err != nil {
-		return nil, err
-	}
-	for i, game := range c.games {
-		if !restore {
-			c.games[i].Ticket = c.next[i]
-		} else if err := c.vector.Restore(i, game.Episode, t.curriculum.level(game.Ticket), game.Actions); err != nil {
+	for number := from; number < to; number++ {
+		tb, err := newTable(t, number, restore)
+		if err != nil {
 			return nil, err
 		}
+		c.tables = append(c.tables, tb)
 	}
 	return c, nil
 }
 
-// collect plays each game for the rollout's horizon, and estimates the advantages.
+// collect plays each game until the learner has made the rollout's horizon of decisions in it, in all its seats
+// together, and estimates the advantages.
 func (c *collector) collect() error {
-	c.features, c.legal, c.episodes = c.features[:0], c.legal[:0], c.episodes[:0]
-	for step := range c.config.Horizon {
-		c.act(step)
-		if _, err := c.vector.Step(c.actions); err != nil {
-			return err
-		}
-		for i := range c.games {
-			c.noteOutcome(i, step)
-		}
+	c.memory.forget()
+	c.theirs = map[int]*queue{}
+	for _, t := range c.tables {
+		t.startRollout()
 	}
-	out := c.forward()
-	slices.SortFunc(c.episodes, func(a, b episode) int { return cmp.Or(a.game-b.game, a.step-b.step) })
-	ended := c.episodes
-	for i := range c.games {
-		samples := c.rollout.of(c.first + i)
-		if last := &samples[len(samples)-1]; last.status == env.Running {
-			last.after = out.Value(i)
-		}
-		estimateAdvantages(samples, float32(c.config.Gamma), float32(c.config.Lambda))
-		for t := range samples {
-			c.games[i].Surprise += math.Abs(float64(samples[t].advantage))
-			if samples[t].status != env.Running {
-				ended[0].surprise = c.games[i].Surprise / float64(ended[0].steps)
-				ended, c.games[i].Surprise = ended[1:], 0
+	full := func(t *table) bool { return t.decided >= c.config.Horizon }
+	for busy := slices.DeleteFunc(slices.Clone(c.tables), full); len(busy) > 0; busy = slices.DeleteFunc(busy, full) {
+		c.choose(busy)
+		for _, t := range busy {
+			if status := t.step(); status != env.Running {
+				c.close(t, status)
+				t.episodes = append(t.episodes, t.sumUp())
+				if err := t.begin(t.Episode + 1); err != nil {
+					return err
+				}
 			}
 		}
+	}
+	for _, t := range c.tables {
+		t.Ahead = t.decided - c.config.Horizon
+		c.close(t, env.Running)
+		c.estimate(t)
 	}
 	return nil
 }
 
-func (c *collector) forward() nn.Outputs {
-	for i := range c.inputs {
-		c.inputs[i] = c.batch.Observations[i].Features
-	}
-	return c.evaluator.Forward(c.inputs)
-}
-
-func (c *collector) act(step int) {
-	out := c.forward()
-	for i, seen := range c.batch.Observations {
-		decision := uint64(c.state.Steps) + uint64((c.first+i)*c.config.Horizon+step)
-		logSum := nn.Softmax(c.probs, out.Logits(i), seen.Legal)
-		action := nn.Sample(c.probs, hashrand.Float64(c.config.Seed, forAction, decision))
-		c.actions[i] = action
-		c.features, c.legal = append(c.features, seen.Features...), append(c.legal, seen.Legal...)
-		s := &c.rollout.of(c.first + i)[step]
-		*s = sample{
-			features: c.features[len(c.features)-len(seen.Features):],
-			legal:    c.legal[len(c.legal)-len(seen.Legal):],
-			action:   action, logProb: out.Logits(i)[action] - logSum, value: out.Value(i),
-		}
-		if c.expert != nil && hashrand.Float64(c.config.Seed, forLabel, decision) < c.config.LabelShare {
-			s.label = c.expert.label(c.vector.Game(i), c.probs)
+// choose sets the action of every seat that is acting.
+func (c *collector) choose(tables []*table) {
+	c.spare.forget()
+	for _, t := range tables {
+		for i := range t.seats {
+			switch s := &t.seats[i]; {
+			case !env.Acting(t.play, i):
+			case s.learns:
+				c.mine.add(t, i, &c.memory)
+			case s.baseline != nil:
+				t.actions[i] = s.baseline.Act()
+			default:
+				c.queueOf(t.Opponent).add(t, i, &c.spare)
+			}
 		}
 	}
+	c.mine.serve(c.decide)
+	for _, q := range c.theirs {
+		q.serve(func(r request, _ []env.Feature, logits []float32, _ float32) {
+			nn.Softmax(c.probs, logits, r.legal)
+			uniform := hashrand.Float64(r.table.random(forOpponentAction), uint64(r.table.Steps), uint64(r.seat))
+			r.table.actions[r.seat] = nn.Sample(c.probs, uniform)
+		})
+	}
 }
 
-func (c *collector) noteOutcome(i, step int) {
-	s, game, ending := &c.rollout.of(c.first + i)[step], &c.games[i], &c.batch.Endings[i]
-	s.reward, s.status = c.batch.Rewards[i], c.batch.Status[i]
-	game.Actions = append(game.Actions, s.action)
-	if s.status == env.Running {
-		return
+func (c *collector) queueOf(opponent int) *queue {
+	if c.theirs[opponent] == nil {
+		network := c.state.League.Members[opponent].network
+		if network == nil { // it has left the pool in the middle of the episode
+			network = c.network
+		}
+		c.theirs[opponent] = &queue{evaluator: nn.NewEvaluator(network)}
 	}
-	if s.status == env.Truncated {
-		s.after = c.evaluator.Forward([][]env.Feature{ending.Last.Features}).Value(0)
+	return c.theirs[opponent]
+}
+
+// decide samples the learner's action and keeps the decision.
+func (c *collector) decide(r request, features []env.Feature, logits []float32, value float32) {
+	t := r.table
+	decision := uint64(c.state.Steps) + uint64(t.number*c.config.Horizon+t.decided) + uint64(r.seat)<<50
+	logSum := nn.Softmax(c.probs, logits, r.legal)
+	action := nn.Sample(c.probs, hashrand.Float64(c.config.Seed, forAction, decision))
+	s := sample{
+		features: features, legal: r.legal, action: action, logProb: logits[action] - logSum, value: value,
+		episode: len(t.episodes),
 	}
-	c.episodes = append(c.episodes, episode{
-		game: c.first + i, step: step, ticket: game.Ticket,
-		steps: ending.Steps, score: ending.Score, counters: slices.Clone(ending.Counters),
+	if c.expert != nil && hashrand.Float64(c.config.Seed, forLabel, decision) < c.config.LabelShare {
+		s.label = c.expert.label(t.play, c.probs)
+	}
+	t.actions[r.seat], t.seats[r.seat].samples = action, append(t.seats[r.seat].samples, s)
+	t.decided++
+}
+
+// close settles each seat's last decision, at the end of an episode or, if the status is Running, of the rollout.
+func (c *collector) close(t *table, status env.Status) {
+	for i := range t.seats {
+		switch s := t.seats[i].open(); {
+		case s == nil:
+		case status == env.Terminated:
+			s.status = status
+		case status == env.Truncated || env.Acting(t.play, i):
+			s.status = status
+			c.mine.add(t, i, &c.spare)
+		default:
+			t.holdOver(i)
+		}
+	}
+	c.mine.serve(func(r request, _ []env.Feature, _ []float32, value float32) {
+		samples := t.seats[r.seat].samples
+		samples[len(samples)-1].after = value
 	})
-	game.Episode, game.Ticket, game.Actions = game.Episode+1, c.next[i], game.Actions[:0]
+}
+
+// estimate works out the table's advantages, and from them how surprising each of its episodes was.
+func (c *collector) estimate(t *table) {
+	surprises := make([]float64, len(t.episodes)+1)
+	surprises[0] = t.Surprise
+	for _, seat := range t.seats {
+		if len(seat.samples) > 0 {
+			estimateAdvantages(seat.samples, float32(c.config.Gamma), float32(c.config.Lambda))
+		}
+		for i := range seat.samples {
+			surprises[seat.samples[i].episode] += math.Abs(float64(seat.samples[i].advantage))
+		}
+	}
+	for i := range t.episodes {
+		t.episodes[i].surprise = surprises[i] / float64(t.episodes[i].steps)
+	}
+	t.Surprise = surprises[len(t.episodes)]
 }

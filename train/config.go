@@ -37,7 +37,7 @@ type Config struct {
 	Hidden  []int   `json:"hidden" help:"the widths of the hidden layers, each a multiple of 16"`
 
 	Envs              int     `json:"envs" range:"1,65536" help:"games played side by side"`
-	Horizon           int     `json:"horizon" range:"1,65536" help:"steps in each game between updates"`
+	Horizon           int     `json:"horizon" range:"1,65536" help:"decisions in each game between updates"`
 	Epochs            int     `json:"epochs" range:"1,100" help:"passes over those steps in an update"`
 	Batch             int     `json:"batch" range:"1,1e7" help:"samples in one step of the optimiser"`
 	LearningRate      float64 `json:"learning_rate" range:"0,1" help:"Adam's rate at the start"`
@@ -62,19 +62,26 @@ type Config struct {
 	ReplayShare  float64     `json:"replay_share" range:"0,0.99" help:"replay: the share of episodes on levels seen before"`
 	ReplayLevels int         `json:"replay_levels" range:"1,100000" help:"replay: how many levels are remembered"`
 
+	Opponents    []string `json:"opponents" help:"league: baselines and checkpoints to meet; validation is against the first"`
+	SelfShare    float64  `json:"self_share" range:"0,1" help:"league: the share of episodes in which the learner takes every seat"`
+	PastShare    float64  `json:"past_share" range:"0,1" help:"league: the share against past selves; the rest are against the opponents"`
+	LearnerShare float64  `json:"learner_share" range:"0,1" help:"league: the share of the sides that the learner takes against others"`
+	FreezeEvery  int64    `json:"freeze_every" range:"1,1e15" help:"league: steps between additions to the pool of past selves"`
+	Pool         int      `json:"pool" range:"1,32" help:"league: how many past selves are kept"`
+
 	ValidateEvery   int64   `json:"validate_every" range:"1,1e15" resume:"may change" help:"steps between validations"`
 	ValidationSeeds int     `json:"validation_seeds" range:"1,100000" help:"levels played in a validation"`
 	Keep            int     `json:"keep" range:"0,1000" resume:"may change" help:"earlier checkpoints to keep"`
 	SaveSeconds     float64 `json:"save_seconds" range:"0,86400" resume:"may change" help:"time between saves of the latest checkpoint"`
 }
 
-// DefaultConfig returns the settings of a five-minute run on all cores.
+// DefaultConfig returns the settings of a five-minute run on all cores. It panics if the game's own are malformed.
 func DefaultConfig(game env.Definition) Config {
 	curriculum := "none"
 	if len(game.Stages) > 0 {
 		curriculum = "stages"
 	}
-	return Config{
+	c := Config{
 		Version: runVersion, Game: game.Name, Set: env.Settings{},
 		Seed: 1, Minutes: 5, Workers: min(runtime.GOMAXPROCS(0), 256), Algo: "ppo", Hidden: []int{128, 64},
 		Envs: 256, Horizon: 32, Epochs: 1, Batch: 1024,
@@ -82,8 +89,15 @@ func DefaultConfig(game env.Definition) Config {
 		Gamma: 0.99, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5,
 		LabelShare: 0.5, LabelTemperature: 4, SearchWidth: 2, SearchDepth: 3,
 		Curriculum: curriculum, Stages: game.Stages, StageMix: 0.15, StageWindow: 200, ReplayShare: 0.5, ReplayLevels: 2000,
+		Opponents: []string{}, SelfShare: 0.5, PastShare: 0.25, LearnerShare: 0.5, FreezeEvery: 1_000_000, Pool: 8,
 		ValidateEvery: 5_000_000, ValidationSeeds: 100, Keep: 8, SaveSeconds: 15,
 	}
+	if game.Trainer != "" {
+		if err := c.parse([]byte(game.Trainer), "."); err != nil {
+			panic(fmt.Sprintf("train: Trainer in the definition of %s: %v", game.Name, err))
+		}
+	}
+	return c
 }
 
 // FineTuningConfig returns the defaults for a run that starts from a trained agent, which those of [DefaultConfig]
@@ -130,7 +144,7 @@ func (c *Config) parse(text []byte, dir string) error {
 			c.Curriculum = "stages"
 		}
 	}
-	c.Hidden = slices.Clone(c.Hidden)
+	c.Hidden, c.Opponents = slices.Clone(c.Hidden), slices.Clone(c.Opponents)
 	if err := textfile.Unmarshal(text, c); err != nil || !hasStages {
 		return err
 	}

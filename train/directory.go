@@ -22,6 +22,7 @@ const (
 	configFile  = "config.json"
 	metricsFile = "metrics.jsonl"
 	eventsFile  = "events.out.tfevents.0.dashgym"
+	leagueFile  = "league.json"
 	lockFile    = ".lock"
 )
 
@@ -79,12 +80,12 @@ func (d *directory) close() {
 	_, _, _ = d.metrics.Close(), d.events.Close(), d.lock.Unlock()
 }
 
-func (d *directory) writeConfig(config *Config) error {
-	data, err := json.MarshalIndent(config, "", "  ")
+func (d *directory) writeJSON(name string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(d.file(configFile), append(data, '\n'))
+	return atomicfile.Write(d.file(name), append(data, '\n'))
 }
 
 // reopen returns the latest checkpoint, or nil if the run was stopped before it had made one.

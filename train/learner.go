@@ -79,6 +79,9 @@ func newLearner(config *Config, network *nn.Network) (*learner, error) {
 
 // update trains on the samples and adds what it measured to the metrics.
 func (l *learner) update(samples []sample, o objective, rate float64, metrics Metrics) error {
+	if len(samples) == 0 { // a tiny rollout, all of it held over
+		return nil
+	}
 	for _, w := range l.workers {
 		w.sums = lossSums{}
 	}

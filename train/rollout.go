@@ -17,7 +17,8 @@ type sample struct {
 	status   env.Status
 	// after is the value of the state that the step led to, where the next sample does not show that state:
 	// at the end of a truncated episode, and at the end of the rollout.
-	after float32
+	after   float32
+	episode int // how many of its game's episodes had ended in the rollout before it
 
 	advantage float32
 	target    float32 // for the value
@@ -26,24 +27,22 @@ type sample struct {
 
 // An episode is one that ended in the last rollout.
 type episode struct {
-	game, step int // where in the rollout it ended
-	ticket     ticket
-	steps      int
-	score      float64
-	counters   []float64
-	surprise   float64 // the mean size of its advantages
+	opponent int     // in the league, if there is one
+	win      float64 // against it
+	ticket   ticket
+	steps    int
+	score    float64
+	counters []float64
+	surprise float64 // the mean size of its advantages
 }
 
 // A rollout is what the games did between two updates.
 type rollout struct {
-	horizon  int
-	samples  []sample  // game by game, horizon of each
+	samples  []sample  // in the order of game, seat and step
 	episodes []episode // in the order of game and step
 }
 
-func (r *rollout) of(game int) []sample { return r.samples[game*r.horizon:][:r.horizon] }
-
-// estimateAdvantages is generalised advantage estimation over one game's consecutive samples.
+// estimateAdvantages is generalised advantage estimation over one seat's consecutive samples.
 func estimateAdvantages(samples []sample, gamma, lambda float32) {
 	nextValue, nextAdvantage := samples[len(samples)-1].after, float32(0)
 	for t := len(samples) - 1; t >= 0; t-- {

@@ -72,7 +72,7 @@ func Resume(dir string, game env.Definition, config Config) (*Run, error) {
 
 func begin(t *trainer, d *directory) (*Run, error) {
 	r := &Run{t, d}
-	err := d.writeConfig(t.config)
+	err := d.writeJSON(configFile, t.config)
 	if err == nil && t.state.Steps == 0 {
 		err = r.save()
 	}
@@ -144,7 +144,10 @@ func (r *Run) Train(ctx context.Context, report func(Progress)) error {
 // validate scores the policy on levels that it is never trained on, with no cut-offs, and keeps the checkpoint.
 func (r *Run) validate(ctx context.Context, metrics Metrics) error {
 	t := r.trainer
-	policy := eval.Local{Game: t.game, Settings: t.config.Set, Agent: agents.Policy{Network: t.network}}
+	policy := eval.Local{Game: t.game, Settings: t.config.Set, Bot: eval.Resident(agents.Policy{Network: t.network})}
+	if t.state.League != nil {
+		policy.Against = eval.Resident(t.state.League.examiner())
+	}
 	result, err := eval.Run(ctx, policy, eval.ValidationLevels(t.config.ValidationSeeds), t.config.Workers)
 	if err != nil {
 		return fmt.Errorf("validate: %w", err)
@@ -166,5 +169,8 @@ func (r *Run) save() (err error) {
 	if err != nil {
 		return err
 	}
-	return r.dir.saveLatest(c)
+	if err := r.dir.saveLatest(c); err != nil || r.trainer.state.League == nil {
+		return err
+	}
+	return r.dir.writeJSON(leagueFile, r.trainer.state.League.standings())
 }

@@ -21,7 +21,9 @@ func newTrainer(game env.Definition, config *Config, saved *checkpoints.Checkpoi
 	t := &trainer{config: config, game: game, spec: instance.Spec()}
 	t.curriculum = newCurriculum(config, game, t.spec)
 	t.state.Curriculum = t.curriculum
-	t.rollout = rollout{horizon: config.Horizon, samples: make([]sample, config.Envs*config.Horizon)}
+	if t.spec.Seats > 1 {
+		t.state.League = &league{config: config, spec: t.spec}
+	}
 	if saved == nil {
 		err = t.start(instance)
 	} else {
@@ -52,6 +54,11 @@ func (t *trainer) start(instance env.Game) (err error) {
 	}
 	t.config.Hidden = t.network.Shape().Hidden
 	t.state.Games = make([]gameState, t.config.Envs)
+	if t.state.League != nil {
+		if err := t.state.League.start(t.network); err != nil {
+			return err
+		}
+	}
 	t.learner, err = newLearner(t.config, t.network)
 	return err
 }
@@ -78,7 +85,8 @@ func (t *trainer) restore(saved *checkpoints.Checkpoint) (err error) {
 		return errors.New("the checkpoint holds weights only: start a new run from it with --from")
 	}
 	// Saved settings that the state depends on could have been edited in config.json.
-	var settings Config
+	settings := DefaultConfig(t.game)
+	settings.Stages = nil
 	if err := json.Unmarshal(saved.Info.Settings, &settings); err != nil {
 		return fmt.Errorf("the checkpoint's settings: %w", err)
 	}
@@ -87,6 +95,11 @@ func (t *trainer) restore(saved *checkpoints.Checkpoint) (err error) {
 	}
 	if err := json.Unmarshal(saved.Trainer, &t.state); err != nil {
 		return fmt.Errorf("the trainer's state: %w", err)
+	}
+	if t.state.League != nil {
+		if err := t.state.League.wake(); err != nil {
+			return err
+		}
 	}
 	t.network = saved.Network
 	if t.learner, err = newLearner(t.config, t.network); err != nil {

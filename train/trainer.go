@@ -27,6 +27,7 @@ type state struct {
 	OptimiserSteps int         `json:"optimiser_steps"`
 	Games          []gameState `json:"games"`
 	Curriculum     curriculum  `json:"curriculum"`
+	League         *league     `json:"league,omitempty"` // if the game has several seats
 	Logs           logSizes    `json:"logs"`
 }
 
@@ -52,17 +53,26 @@ func (t *trainer) iterate() (Metrics, error) {
 		return nil, err
 	}
 
-	t.state.Steps += int64(len(t.rollout.samples))
+	t.state.Steps += int64(config.Envs * config.Horizon)
 	t.rollout.describe(t.spec.Counters, metrics)
 	t.curriculum.learn(t.rollout.episodes, t.state.Steps, metrics)
+	if t.state.League != nil {
+		return metrics, t.state.League.learn(t.rollout.episodes, t.network, t.state.Steps, metrics)
+	}
 	return metrics, nil
 }
 
 func (t *trainer) collect() error {
 	err := parallel.Do(len(t.collectors), func(worker int) error { return t.collectors[worker].collect() })
-	t.rollout.episodes = t.rollout.episodes[:0]
+	r := &t.rollout
+	r.samples, r.episodes = r.samples[:0], r.episodes[:0]
 	for _, c := range t.collectors {
-		t.rollout.episodes = append(t.rollout.episodes, c.episodes...)
+		for _, table := range c.tables {
+			r.episodes = append(r.episodes, table.episodes...)
+			for _, seat := range table.seats {
+				r.samples = append(r.samples, seat.samples...)
+			}
+		}
 	}
 	return err
 }

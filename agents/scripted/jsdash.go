@@ -6,12 +6,12 @@ import (
 	"github.com/dashgym/dashgym/env/jsdash"
 )
 
-// JSDashGreedy plays JSDash by heading for the nearest diamond that is safe to reach. It finds that by playing the
+func init() { agents.Register(jsdash.Name, "greedy", agents.AgentFunc(newGreedy)) }
+
+// newGreedy plays JSDash by heading for the nearest diamond that is safe to reach. It finds that by playing the
 // frames ahead, so it waits for boulders and butterflies, pushes boulders, and does not walk into a dead end.
-func JSDashGreedy() agents.Agent {
-	return agents.AgentFunc(func(game env.Game, _ int) agents.Player {
-		return &greedy{world: game.(*jsdash.Game).World()}
-	})
+func newGreedy(game env.Game, _ int) agents.Player {
+	return &greedy{world: game.(*jsdash.Game).World()}
 }
 
 const (

@@ -4,8 +4,8 @@ import (
 	"math"
 	"testing"
 
+	"github.com/dashgym/dashgym/agents"
 	"github.com/dashgym/dashgym/agents/nn"
-	"github.com/dashgym/dashgym/agents/scripted"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval"
 	"github.com/dashgym/dashgym/internal/toy"
@@ -24,7 +24,7 @@ func mazeAgent(t *testing.T, budget Budget, rated *int) Agent {
 		*rated++
 		return byNetwork(parent, node)
 	}
-	return Agent{Budget: budget, Fallback: scripted.Random(), Strategy: func(*Plan) Strategy {
+	return Agent{Budget: budget, Fallback: agents.Random(), Strategy: func(*Plan) Strategy {
 		return func(plan *Plan, _ *Beam) *Pass {
 			return &Pass{Prefix: plan.Committed(), Guide: guide, Width: 2, Depth: math.MaxInt}
 		}
@@ -34,7 +34,7 @@ func mazeAgent(t *testing.T, budget Budget, rated *int) Agent {
 func TestSearchSolvesAnyGameThatCanBeCopiedWithinItsBudget(t *testing.T) {
 	for nodes, want := range map[int64]float64{100: 10, 3: 0} {
 		rated := 0
-		local := eval.Local{Game: toy.Definition(), Settings: env.Settings{"rooms": "8"}, Agent: mazeAgent(t, Budget{Nodes: nodes}, &rated)}
+		local := eval.Local{Game: toy.Definition(), Settings: env.Settings{"rooms": "8"}, Bot: eval.Resident(mazeAgent(t, Budget{Nodes: nodes}, &rated))}
 		result, err := eval.Run(t.Context(), local, eval.ValidationLevels(10), 1)
 		if err != nil || result.Total != want || rated > 10*int(nodes+toy.Doors) {
 			t.Errorf("with %d nodes: a total of %v after rating %d (%v)", nodes, result.Total, rated, err)

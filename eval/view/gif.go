@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	tileSize      = 16
+	leastWidth    = 420  // leaves room for a caption
 	maxImageSide  = 2000 // large grids get smaller tiles
 	captionHeight = 18
 	maxGIFPixels  = 1 << 30 // in all frames, which are held until the end
@@ -35,16 +35,22 @@ const (
 
 var errNoDrawing = errors.New("this game cannot be drawn")
 
-// GIF plays the rest of a record, or at most limit steps of it if that is not 0, and returns it as an animation.
-func GIF(playback env.Playback, interval time.Duration, limit int) ([]byte, error) {
+// GIF plays at most the given steps of a record and returns them as an animation, with a frame for every so many.
+func GIF(playback env.Playback, interval time.Duration, steps, every int) ([]byte, error) {
 	drawer, ok := playback.(env.Drawer)
 	if !ok {
 		return nil, errNoDrawing
 	}
-	c := canvas{palette: color.Palette{unchanged: color.RGBA{}, black: color.Black, white: color.White}}
+	c := newCanvas()
 	var animation gif.GIF
 	delay, pixels := max(2, int(interval/(10*time.Millisecond))), 0 // browsers slow down anything faster than 2
-	for more := true; more; more = (limit == 0 || len(animation.Image) <= limit) && playback.Next() {
+	advance := func() (moved bool) {
+		for i := 0; i < every && steps > 0 && playback.Next(); i++ {
+			moved, steps = true, steps-1
+		}
+		return moved
+	}
+	for more := true; more; more = advance() {
 		frame := c.paint(drawer.Draw())
 		if pixels += len(frame.Pix); pixels > maxGIFPixels {
 			return nil, fmt.Errorf("the animation is too large after %d frames: draw fewer", len(animation.Image))
@@ -63,6 +69,18 @@ func GIF(playback env.Playback, interval time.Duration, limit int) ([]byte, erro
 	return out.Bytes(), err
 }
 
+// Image returns one picture as a GIF would show it.
+func Image(p env.Picture) image.Image {
+	c := newCanvas()
+	frame := c.paint(p)
+	frame.Palette = c.palette
+	return frame
+}
+
+func newCanvas() *canvas {
+	return &canvas{palette: color.Palette{unchanged: color.RGBA{}, black: color.Black, white: color.White}}
+}
+
 // A canvas paints only what has changed since the last picture, which is what keeps a GIF small.
 type canvas struct {
 	palette color.Palette
@@ -70,9 +88,9 @@ type canvas struct {
 }
 
 func (c *canvas) paint(p env.Picture) *image.Paletted {
-	size := max(1, min(tileSize, maxImageSide/max(p.Width, p.Height)))
+	size := tileSize(p)
 	cell := func(i int) image.Rectangle {
-		return image.Rect(0, 0, size, size).Add(image.Pt(i%p.Width, i/p.Width).Mul(size))
+		return image.Rectangle{Max: size}.Add(image.Pt(i%p.Width*size.X, i/p.Width*size.Y))
 	}
 	first := len(c.last.Tiles) != len(p.Tiles)
 	var changed []int
@@ -82,29 +100,52 @@ func (c *canvas) paint(p env.Picture) *image.Paletted {
 			changed, area = append(changed, i), area.Union(cell(i))
 		}
 	}
-	caption := image.Rect(0, 0, p.Width*size, captionHeight).Add(image.Pt(0, p.Height*size))
+	caption := image.Rect(0, 0, max(p.Width*size.X, leastWidth), captionHeight).Add(image.Pt(0, p.Height*size.Y))
 	newCaption := first || p.Caption != c.last.Caption || area.Empty()
 	if newCaption {
 		area = area.Union(caption)
 	}
 
 	frame := image.NewPaletted(area, c.palette)
+	if first {
+		draw.Draw(frame, area, image.Black, image.Point{}, draw.Src)
+	}
 	for _, i := range changed {
-		c.paintTile(frame, cell(i), p.Tiles[i])
+		if c.paintTile(frame, cell(i), p.Tiles[i]); p.Style == env.Text {
+			write(frame, cell(i), 2, string(p.Tiles[i].Glyph))
+		}
 	}
 	if newCaption {
 		draw.Draw(frame, caption, image.Black, image.Point{}, draw.Src)
-		pen := font.Drawer{Dst: frame, Src: image.White, Face: basicfont.Face7x13, Dot: fixed.P(0, caption.Max.Y-5)}
-		pen.DrawString(p.Caption)
+		write(frame, caption, 5, p.Caption)
 	}
 	c.last = p
 	return frame
 }
 
+func tileSize(p env.Picture) image.Point {
+	side := 16
+	switch p.Style {
+	case env.Text:
+		return image.Pt(basicfont.Face7x13.Advance, basicfont.Face7x13.Height)
+	case env.Dots:
+		side = 5
+	case env.Cells:
+	}
+	side = max(1, min(side, maxImageSide/max(p.Width, p.Height)))
+	return image.Pt(side, side)
+}
+
+// write puts text in a box, with its baseline raised from the bottom.
+func write(frame draw.Image, box image.Rectangle, raised int, text string) {
+	pen := font.Drawer{Dst: frame, Src: image.White, Face: basicfont.Face7x13, Dot: fixed.P(box.Min.X, box.Max.Y-raised)}
+	pen.DrawString(text)
+}
+
 func (c *canvas) paintTile(frame *image.Paletted, cell image.Rectangle, tile env.Tile) {
 	ink, paper, size := c.index(tile.Color), c.index(tile.Background), cell.Dx()
 	centred := func(at int) float64 { return float64(2*at+1)/float64(size) - 1 }
-	for y := range size {
+	for y := range cell.Dy() {
 		for x := range size {
 			index := paper
 			if covers(tile.Shape, centred(x), centred(y)) {

@@ -89,9 +89,14 @@ func keyOf(event tcell.Event) (Key, bool) {
 func (t *Terminal) Show(p env.Picture, help string) {
 	t.screen.Clear()
 	columns, rows := t.screen.Size()
-	shown := min(p.Height, max(1, rows-2))
+	if rows = max(1, rows-2); p.Style == env.Dots {
+		p = squeeze(p, max(1, min(p.Height/2, rows, columns/2)))
+	}
+	shown, across := min(p.Height, rows), min(p.Width, columns)
+	top := max(0, min(p.Focus/p.Width-shown/2, p.Height-shown))
+	left := max(0, min(p.Focus%p.Width-across/2, p.Width-across))
 	for y := range shown {
-		for x, tile := range p.Tiles[y*p.Width:][:min(p.Width, columns)] {
+		for x, tile := range p.Tiles[(top+y)*p.Width+left:][:across] {
 			style := tcell.StyleDefault
 			if !t.plain {
 				style = style.Foreground(terminalColor(tile.Color)).Background(terminalColor(tile.Background))
@@ -102,6 +107,22 @@ func (t *Terminal) Show(p env.Picture, help string) {
 	t.screen.PutStr(0, shown, p.Caption)
 	t.screen.PutStr(0, shown+1, help)
 	t.screen.Show()
+}
+
+// squeeze fits a square map into so many rows of characters, which are about twice as high as wide.
+// Where tiles fall together, the rarest kind is shown.
+func squeeze(p env.Picture, rows int) env.Picture {
+	counts := map[env.Tile]int{{}: len(p.Tiles) + 1}
+	for _, tile := range p.Tiles {
+		counts[tile]++
+	}
+	small := env.Picture{Width: 2 * rows, Height: rows, Tiles: make([]env.Tile, 2*rows*rows), Caption: p.Caption}
+	for i, tile := range p.Tiles {
+		if at := &small.Tiles[i/p.Width*rows/p.Height*small.Width+i%p.Width*small.Width/p.Width]; counts[tile] < counts[*at] {
+			*at = tile
+		}
+	}
+	return small
 }
 
 func terminalColor(c color.RGBA) tcell.Color {

@@ -22,7 +22,7 @@ func open() (env.Playback, error) {
 
 func lastFrame(t *testing.T, playback env.Playback, frames int) *image.RGBA {
 	t.Helper()
-	data, err := GIF(playback, 100*time.Millisecond, 0)
+	data, err := GIF(playback, 100*time.Millisecond, 1000, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -59,13 +59,10 @@ func (w *watcher) press(key Key) error {
 	case Left, ',':
 		w.paused = true
 		return w.seek(w.step - 1)
-	case Up, '+', '=':
-		w.speed = min(2*w.speed, maxSpeed)
-	case Down, '-':
-		w.speed = max(w.speed/2, 1.0/8)
 	case 'r':
 		return w.seek(0)
 	default:
+		w.speed = changeSpeed(w.speed, key)
 	}
 	return nil
 }

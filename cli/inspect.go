@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/env/jsdash"
+)
+
+type inspection struct {
+	checkpoints.Info
+	Weights   int  `json:"weights"`
+	Resumable bool `json:"resumable"`
+}
+
+func inspectCommand() *cobra.Command {
+	var asJSON bool
+	var game string
+	cmd := &cobra.Command{
+		Use:   "inspect AGENT",
+		Short: "Describe a checkpoint",
+		Args:  takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := checkpoints.Open(args[0], game)
+			if err != nil {
+				return err
+			}
+			about := inspection{Info: c.Info, Resumable: c.Trainer != nil}
+			for _, tensor := range c.Network.Tensors() {
+				about.Weights += len(tensor.Data)
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), about)
+			}
+			return about.print(cmd.OutOrStdout())
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	cmd.Flags().StringVar(&game, "game", jsdash.Name, "whose pretrained agent to describe")
+	return cmd
+}
+
+func (i inspection) print(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "game\t%s, features version %d\n", harmless(i.Game), i.FeatureVersion)
+	fmt.Fprintf(table, "format\tversion %d\n", i.FormatVersion)
+	fmt.Fprintf(table, "network\t%d features, hidden layers %v, %d actions: %s weights\n",
+		i.Network.Features, i.Network.Hidden, i.Network.Actions, commas(float64(i.Weights)))
+	fmt.Fprintf(table, "trained\t%s steps in %.1f minutes\n", commas(float64(i.Steps)), i.Seconds/60)
+	if i.Validation != nil {
+		fmt.Fprintf(table, "validation\t%.1f\n", *i.Validation)
+	}
+	fmt.Fprintf(table, "resumable\t%t\n", i.Resumable)
+	var settings map[string]json.RawMessage
+	if json.Unmarshal(i.Settings, &settings) == nil {
+		fmt.Fprintln(table, "settings\t")
+		for _, key := range slices.Sorted(maps.Keys(settings)) {
+			fmt.Fprintf(table, "  %s\t%.80s\n", harmless(key), settings[key])
+		}
+	}
+	return table.Flush()
+}

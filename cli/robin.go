@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/eval"
+)
+
+func (f *evalFlags) runRoundRobin(cmd *cobra.Command, game env.Definition, entries []entry, levels []env.Level) error {
+	if len(entries) < 2 {
+		return usagef("a round robin needs at least two agents: repeat --agent")
+	}
+	var names []string
+	var bots []eval.Bot
+	for _, e := range entries {
+		names, bots = append(names, e.name), append(bots, e.contestant.(eval.Local).Bot)
+	}
+	t, err := eval.RoundRobin(cmd.Context(), eval.Local{Game: game, Settings: f.settings}, bots, levels, f.workers)
+	if err != nil {
+		return err
+	}
+	if t.Agents = names; f.json {
+		return printJSON(cmd.OutOrStdout(), t)
+	}
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "Win rate and mean score of each row against each column, on %d levels\n", len(levels))
+	fmt.Fprintf(table, "\t%s\trating\n", strings.Join(names, "\t"))
+	for i, name := range names {
+		fmt.Fprint(table, name)
+		for j := range names {
+			fmt.Fprintf(table, "\t%3.0f%%  %s", 100*t.WinRates[i][j], figure(t.Means[i][j]))
+		}
+		fmt.Fprintf(table, "\t%+.0f\n", t.Ratings[i])
+	}
+	return table.Flush()
+}

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/train"
+)
+
+type trainFlags struct {
+	out, configFile string
+	resume          bool
+	settings        env.Settings
+	config          train.Config // where flags are parsed to; only those that were given count
+}
+
+func trainCommand() *cobra.Command {
+	f := trainFlags{config: train.DefaultConfig(env.Definition{})}
+	f.config.Curriculum = "" // its default depends on the game
+	cmd := &cobra.Command{
+		Use:   "train GAME",
+		Short: "Train an agent",
+		Long:  "Train an agent. A game may have defaults of its own in place of those below: see dashgym games GAME.",
+		Args:  takes(1, 1),
+		RunE:  func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&f.out, "out", "o", "", "the run's `directory` (default runs/GAME)")
+	flags.BoolVar(&f.resume, "resume", false, "go on with the run in that directory, or start it if there is none")
+	flags.StringVar(&f.configFile, "config", "", "a JSON `file` of settings; flags override it")
+	f.settings = addSettingsFlag(cmd)
+	addConfigFlags(flags, &f.config)
+	cmd.MarkFlagsMutuallyExclusive("steps", "minutes")
+	cmd.MarkFlagsMutuallyExclusive("from", "hidden")
+	return cmd
+}
+
+func flagName(field reflect.StructField) string {
+	return strings.ReplaceAll(field.Tag.Get("json"), "_", "-")
+}
+
+// addConfigFlags gives a flag to every setting that has a help text.
+func addConfigFlags(flags *pflag.FlagSet, config *train.Config) {
+	for field, value := range reflect.ValueOf(config).Elem().Fields() {
+		name, help := flagName(field), field.Tag.Get("help")
+		if help == "" {
+			continue
+		}
+		switch p := value.Addr().Interface().(type) {
+		case *string:
+			flags.StringVar(p, name, *p, help)
+		case *int:
+			flags.IntVar(p, name, *p, help)
+		case *int64:
+			flags.Int64Var(p, name, *p, help)
+		case *uint64:
+			flags.Uint64VarP(p, name, name[:1], *p, help)
+		case *float64:
+			flags.Float64Var(p, name, *p, help)
+		case *[]string:
+			flags.StringSliceVar(p, name, *p, help)
+		case *[]int:
+			flags.IntSliceVar(p, name, *p, help)
+		}
+	}
+}
+
+// settle returns the run's settings: the user's, over the defaults or over those of the run being resumed.
+func (f *trainFlags) settle(flags *pflag.FlagSet, game env.Definition) (train.Config, error) {
+	if f.resume {
+		saved, err := train.SavedConfig(f.out, game)
+		if err != nil {
+			return saved, err
+		}
+		return f.layOver(saved, flags, game)
+	}
+	config, err := f.layOver(train.DefaultConfig(game), flags, game)
+	if err == nil && config.From != "" {
+		return f.layOver(train.FineTuningConfig(game), flags, game)
+	}
+	return config, err
+}
+
+// layOver lays the config file, and then the flags, over the settings.
+func (f *trainFlags) layOver(config train.Config, flags *pflag.FlagSet, game env.Definition) (train.Config, error) {
+	if f.configFile != "" {
+		if err := config.Read(f.configFile); err != nil {
+			return config, usage(err)
+		}
+	}
+	if flags.Changed("steps") || flags.Changed("minutes") {
+		config.Steps, config.Minutes = 0, 0
+	}
+	for field, value := range reflect.ValueOf(f.config).Fields() {
+		if field.Tag.Get("help") != "" && flags.Changed(flagName(field)) {
+			reflect.ValueOf(&config).Elem().FieldByIndex(field.Index).Set(value)
+		}
+	}
+	config.Set = config.Set.With(f.settings)
+	err := config.Check(game)
+	if err != nil && f.configFile != "" {
+		err = fmt.Errorf("%s, with any flags over it: %w", f.configFile, err)
+	}
+	return config, usage(err)
+}
+
+func (f *trainFlags) run(cmd *cobra.Command, name string) error {
+	game, err := lookupGame(name)
+	if err != nil {
+		return err
+	}
+	if f.out == "" {
+		f.out = filepath.Join("runs", game.Name)
+	}
+	stderr := cmd.ErrOrStderr()
+	if f.resume && !train.Exists(f.out) {
+		fmt.Fprintf(stderr, "%s holds no run to resume, so a new one starts\n", f.out)
+		f.resume = false
+	}
+	config, err := f.settle(cmd.Flags(), game)
+	if err != nil {
+		return err
+	}
+	open := train.Create
+	if f.resume {
+		open = train.Resume
+	}
+	run, err := open(f.out, game, config)
+	if err != nil {
+		return err
+	}
+	defer run.Close()
+	if start := run.Progress(); start.Done >= 1 {
+		fmt.Fprintf(stderr, "%s has spent its budget, in %s steps and %.1f minutes: give more --steps or --minutes to go on\n",
+			f.out, commas(float64(start.Steps)), start.Seconds/60)
+		return nil
+	}
+
+	display := newProgressDisplay(stderr, run.Progress())
+	err = run.Train(cmd.Context(), display.show)
+	display.close()
+	end := run.Progress()
+	again := fmt.Sprintf("dashgym train %s --out %s --resume", game.Name, shellWord(f.out))
+	switch {
+	case errors.Is(err, context.Canceled):
+		return fmt.Errorf("stopped and saved at step %d; go on with: %s", end.Steps, again)
+	case err != nil:
+		return fmt.Errorf("%w; the last good checkpoint is kept in %s", err, f.out)
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Trained for %s steps in %.1f minutes; the last validation score was %s.\n",
+		commas(float64(end.Steps)), end.Seconds/60, figure(display.validation))
+	fmt.Fprintf(cmd.OutOrStdout(), "Score it with: dashgym eval %s --agent %s\n", game.Name, shellWord(f.out))
+	return nil
+}

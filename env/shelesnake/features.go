@@ -1,0 +1,158 @@
+package shelesnake
+
+import (
+	"math"
+
+	"github.com/dashgym/dashgym/internal/feature"
+)
+
+// The actions are: head for one of the nearest fragments; go in one of eight directions; stand.
+// Directions, in actions and features alike, count from the robot's [World.Push], so that what is learned facing one way
+// holds facing any other. eval/luabot/bot.lua works out the same features from the contest's API.
+const (
+	targets     = 4
+	directions  = 8
+	actionCount = targets + directions + 1
+
+	featureVersion = 1
+	rivals         = 2 // that are described for each target
+	far            = 1e3
+)
+
+var (
+	distanceEdges = []float64{2, 4, 6, 9, 12, 15, 19, 23, 28, 34, 42, 55}
+	rangeEdges    = []float64{8, 18, 30}
+	leadEdges     = []float64{-20, -12, -8, -5, -3, -1.5, 0, 1, 2.5, 5, 8, 12, 18}
+	roomEdges     = []float64{4, 8, 13, 19, 25, 32, ElbowRoom}
+	pushEdges     = []float64{15, 40, 80, 160, 320, 700}
+	rimEdges      = []float64{5, 10, 16, 24, 40}
+	compass       = [directions]Point{{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}}
+)
+
+// A view is what a robot makes of its surroundings in one tick.
+type view struct {
+	fresh   bool
+	ahead   Point // its push
+	targets [targets]neighbour
+}
+
+// A race is the robots nearest to a fragment: enough to leave the rivals, whoever looks.
+type race struct {
+	runners []neighbour
+	room    [rivals + 1]neighbour
+}
+
+// A survey holds what has been worked out in this tick, which is only what some robot has asked for.
+type survey struct {
+	indexed   bool
+	fragments index
+	views     []view
+	races     [Fragments]race
+}
+
+func (s *survey) forget() {
+	if s.indexed {
+		s.indexed = false
+		clear(s.views)
+		clear(s.races[:])
+	}
+}
+
+func (g *Game) view(robot int) *view {
+	s, w := &g.survey, &g.world
+	if !s.indexed {
+		s.indexed = true
+		s.fragments.build(w.Fragments[:], w.Radius)
+	}
+	v := &s.views[robot]
+	if !v.fresh {
+		if v.fresh, v.ahead = true, w.Push(robot); v.ahead == (Point{}) {
+			v.ahead.X = 1
+		}
+		s.fragments.nearest(w.Robots[robot], v.targets[:])
+	}
+	return v
+}
+
+func (g *Game) runners(f int) []neighbour {
+	r := &g.survey.races[f]
+	if r.runners == nil {
+		r.runners = g.world.robotIndex.nearest(g.world.Fragments[f], r.room[:])
+	}
+	return r.runners
+}
+
+// heading is what one of the network's actions means now.
+func (g *Game) heading(robot, action int) Heading {
+	switch w := &g.world; {
+	case action < targets:
+		return Along(w.Fragments[g.view(robot).targets[action].id].Minus(w.Robots[robot]))
+	case action < targets+directions:
+		ahead, turn := g.view(robot).ahead, compass[action-targets]
+		return Along(ahead.times(turn.X).plus(ahead.left().times(turn.Y)))
+	}
+	return Stop
+}
+
+// sector returns the direction that is nearest to the vector's.
+func (v *view) sector(to Point) int {
+	const tan = 0.41421356 // of 22.5 degrees
+	x, y := to.dot(v.ahead), to.dot(v.ahead.left())
+	steep := feature.Bit(math.Abs(y) > tan*math.Abs(x)) + feature.Bit(tan*math.Abs(y) > math.Abs(x))
+	return [2][2][3]int{{{0, 1, 2}, {0, 7, 6}}, {{4, 3, 2}, {4, 5, 6}}}[feature.Bit(x < 0)][feature.Bit(y < 0)][steep]
+}
+
+func (g *Game) describe(robot int, list *feature.List) {
+	w, v := &g.world, g.view(robot)
+	at := w.Robots[robot]
+	for _, target := range v.targets {
+		g.describeTarget(robot, target, list)
+	}
+
+	var room [directions]float64
+	for i := range room {
+		room[i] = far * far
+	}
+	b := w.robotIndex.around(at, ElbowRoom)
+	for y := b.top; y <= b.bottom; y++ {
+		for _, e := range w.robotIndex.row(b, y) {
+			if to := e.Minus(at); to.square() < ElbowRoom*ElbowRoom && to != (Point{}) {
+				sector := v.sector(to)
+				room[sector] = min(room[sector], to.square())
+			}
+		}
+	}
+	for _, square := range room {
+		list.Ranged(math.Sqrt(square), roomEdges)
+	}
+	list.Ranged(v.ahead.Length(), pushEdges)
+	rim := feature.Bucket(w.Radius-at.Length(), rimEdges)
+	list.OneOf(rim*directions+v.sector(at), len(rimEdges)*directions+1)
+}
+
+func (g *Game) describeTarget(robot int, target neighbour, list *feature.List) {
+	w := &g.world
+	at, fragment := w.Robots[robot], w.Fragments[target.id]
+	span, spans, leads := feature.Bucket(target.distance, rangeEdges), len(rangeEdges)+1, len(leadEdges)+1
+	list.Ranged(target.distance, distanceEdges)
+	list.OneOf(span*directions+g.view(robot).sector(fragment.Minus(at)), spans*directions)
+
+	others, n := [rivals]neighbour{{-1, far}, {-1, far}}, 0
+	for _, runner := range g.runners(target.id) {
+		if n < rivals && w.Robots[runner.id] != at {
+			others[n], n = runner, n+1
+		}
+	}
+	// A rival that has a nearer fragment to itself will probably take that first.
+	first, arrival := others[0], others[0].distance
+	if first.id >= 0 {
+		if c := w.claims[first.id]; c.fragment >= 0 && math.Sqrt(c.square) < first.distance {
+			arrival = math.Sqrt(c.square) + w.Fragments[c.fragment].Minus(fragment).Length()
+		}
+	}
+	busy := feature.Bit(arrival != first.distance)
+	list.OneOf((span*2+busy)*leads+feature.Bucket(first.distance-target.distance, leadEdges), spans*2*leads)
+	list.Ranged(arrival-target.distance, leadEdges)
+	list.OneOf(busy*leads+feature.Bucket(others[1].distance-target.distance, leadEdges), 2*leads)
+	list.Flag(first.id >= 0 && first.id/TeamSize == robot/TeamSize)
+}

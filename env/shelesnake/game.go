@@ -1,0 +1,153 @@
+package shelesnake
+
+import (
+	"errors"
+
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/feature"
+)
+
+// Name is the game's name on the command line and in checkpoints.
+const Name = "shelesnake"
+
+var (
+	playersOption = env.Option{Name: "players", Default: "60", Min: 1, Max: 1000, Whole: true, Help: "teams of three robots"}
+	radiusOption  = env.Option{Name: "radius", Default: "200", Min: 1, Max: 1e6, Help: "of the disc"}
+	timeOption    = env.Option{Name: "time", Default: "5000", Min: 1, Max: 1e6, Whole: true, Help: "ticks in a round"}
+	cutOption     = env.Option{Name: "cut", Default: "0", Max: 1e6, Whole: true, Help: "cut an episode after this many ticks; 0 never does"}
+	options       = env.Options{playersOption, radiusOption, timeOption, cutOption}
+)
+
+func init() { env.Register(Definition()) }
+
+// Definition describes the game to trainers and evaluators.
+func Definition() env.Definition {
+	return env.Definition{
+		Name:     Name,
+		Summary:  "Teams of three robots, each a Lua program, race for meteorite fragments",
+		New:      newGame,
+		Options:  options,
+		Training: env.Settings{"cut": "400"},
+		Stages: []env.Stage{
+			{Name: "few", Settings: env.Settings{"players": "4", "radius": "70"}, MaxSteps: 500_000},
+			{Name: "crowd", Settings: env.Settings{"players": "20", "radius": "120"}, MaxSteps: 1_500_000},
+			{Name: "contest"},
+		},
+		Trainer: `{"hidden": [64, 32], "envs": 8, "horizon": 4096, "batch": 2048, "gamma": 0.98, "lambda": 0.8,
+			"entropy": 0.01, "final_entropy": 0.001, "opponents": ["spread", "claim"], "self_share": 0.1, "past_share": 0.1,
+			"learner_share": 0.2, "freeze_every": 4000000, "validation_seeds": 8, "validate_every": 20000000}`,
+		Replay: replay,
+	}
+}
+
+// A Game is a round as an [env.Game]. Each robot is a seat, and is rewarded for its own fragments.
+// Besides the network's actions it takes any [Heading.Action].
+type Game struct {
+	settings env.Settings
+	spec     env.Spec
+	cut      int
+	world    World
+	survey   survey
+	headings []Heading
+	before   []int // the scores before the step
+}
+
+func newGame(settings env.Settings) (env.Game, error) {
+	if err := options.Check(settings); err != nil {
+		return nil, err
+	}
+	seats := TeamSize * int(playersOption.Number(settings))
+	g := &Game{settings: settings, headings: make([]Heading, seats), survey: survey{views: make([]view, seats)}}
+	g.world.start(0, 1, 1, 1)
+	var list feature.List
+	g.describe(0, &list)
+	g.spec = env.Spec{
+		Name: Name, Seats: seats, Team: TeamSize, Actions: actionCount,
+		Features: list.Size, MaxActive: 6*targets + directions + 2, FeatureVersion: featureVersion,
+	}
+	return g, nil
+}
+
+// World returns the state of the round.
+func (g *Game) World() *World { return &g.world }
+
+// Spec implements [env.Game].
+func (g *Game) Spec() env.Spec { return g.spec }
+
+// Reset implements [env.Game]. A level cannot have more players than the game was made for.
+func (g *Game) Reset(level env.Level) error {
+	if level.Text != "" {
+		return errors.New("shelesnake has no level files")
+	}
+	if err := options.Check(level.Settings); err != nil {
+		return err
+	}
+	number := func(o env.Option) float64 { return o.Number(g.settings, level.Settings) }
+	players := min(int(number(playersOption)), g.spec.Seats/TeamSize)
+	g.world.start(level.Seed, players, int(number(timeOption)), number(radiusOption))
+	g.cut = int(number(cutOption))
+	g.survey.forget()
+	return nil
+}
+
+// Seated implements [env.Seater].
+func (g *Game) Seated() int { return len(g.world.Robots) }
+
+// Acting implements [env.TurnTaker].
+func (g *Game) Acting(seat int) bool { return seat < len(g.world.Robots) }
+
+// Observe implements [env.Game].
+func (g *Game) Observe(seat int, features []env.Feature, legal []bool) []env.Feature {
+	for action := range legal {
+		legal[action] = true
+	}
+	list := feature.List{Active: features[:0]}
+	if g.Acting(seat) {
+		g.describe(seat, &list)
+	}
+	return list.Active
+}
+
+// Heading returns what an action would have the robot do in this tick.
+func (g *Game) Heading(robot, action int) Heading {
+	switch {
+	case action >= actionCount && action <= lastDirection.Action():
+		return Heading(action - actionCount)
+	case action >= 0:
+		return g.heading(robot, action)
+	}
+	return Stop
+}
+
+// Step implements [env.Game].
+func (g *Game) Step(actions []int, rewards []float32) env.Status {
+	w := &g.world
+	for robot := range w.Robots {
+		g.headings[robot] = g.Heading(robot, actions[robot])
+	}
+	g.before = append(g.before[:0], w.Scores...)
+	w.step(g.headings)
+	g.survey.forget()
+	clear(rewards[len(w.Robots):])
+	for robot, score := range w.Scores {
+		rewards[robot] = float32(score - g.before[robot])
+	}
+	switch w.Tick {
+	case w.Ticks:
+		return env.Terminated
+	case g.cut:
+		return env.Truncated
+	}
+	return env.Running
+}
+
+// Score implements [env.Game]. It is that of the seat's team.
+func (g *Game) Score(seat int) float64 {
+	if !g.Acting(seat) {
+		return 0
+	}
+	return float64(g.world.Score(seat / TeamSize))
+}
+
+// Draw implements [env.Drawer].
+func (g *Game) Draw() env.Picture { return g.world.picture() }

@@ -1,0 +1,149 @@
+package shelesnake_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"reflect"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/dashgym/dashgym/agents"
+	_ "github.com/dashgym/dashgym/agents/scripted"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/envtest"
+	"github.com/dashgym/dashgym/env/shelesnake"
+	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/internal/plainsnake"
+)
+
+func round(baseline string, seed uint64, match eval.Match) *eval.Outcome {
+	match.Game = shelesnake.Definition()
+	o, err := match.Play(context.Background(), env.Level{Seed: seed}, func(int, int) eval.Bot {
+		return eval.Resident(agents.Baselines(shelesnake.Name)[baseline])
+	})
+	if err != nil {
+		panic(err)
+	}
+	return o
+}
+
+func TestConformance(t *testing.T) {
+	for _, players := range []string{"1", "6"} {
+		if err := envtest.Check(shelesnake.Definition(), env.Settings{"players": players, "time": "60", "radius": "20"}); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestTheIndexAgreesWithAllPairs(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		settings := env.Settings{
+			"time": "25", "players": fmt.Sprint(rapid.IntRange(1, 70).Draw(t, "players")), "radius": fmt.Sprint(rapid.IntRange(50, 900).Draw(t, "radius")),
+		}
+		var robots, fragments []shelesnake.Point
+		var scores []int
+		round("spread", rapid.Uint64().Draw(t, "seed"), eval.Match{Settings: settings, Show: func(game env.Game) error {
+			w := game.(*shelesnake.Game).World()
+			if w.Tick > 0 {
+				for f, picker := range plainsnake.Tick(robots, fragments, w.Radius) {
+					if (picker >= 0) == (fragments[f] == w.Fragments[f]) || w.Fragments[f].Length() > w.Radius {
+						t.Fatalf("tick %d: fragment %d, for robot %d", w.Tick, f, picker)
+					} else if picker >= 0 {
+						scores[picker]++
+					}
+				}
+				if !slices.Equal(scores, w.Scores) || !slices.EqualFunc(robots, w.Robots, func(a, b shelesnake.Point) bool { return a.Minus(b).Length() < 1e-6 }) {
+					t.Fatalf("tick %d: the robots differ", w.Tick)
+				}
+			}
+			robots, fragments, scores = slices.Clone(w.Robots), slices.Clone(w.Fragments[:]), slices.Clone(w.Scores)
+			return nil
+		}})
+	})
+}
+
+func TestAHeadingKeepsItsDirection(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		sin, cos := math.Sincos(rapid.Float64Range(0, 7).Draw(t, "angle"))
+		size := math.Pow(10, rapid.Float64Range(-290, 300).Draw(t, "size"))
+		if v := shelesnake.Along(shelesnake.Point{X: cos * size, Y: sin * size}).Velocity(); math.Hypot(v.X-cos, v.Y-sin) > 1e-14 {
+			t.Fatalf("%v, want (%v, %v)", v, cos, sin)
+		}
+	})
+}
+
+// Robots that chase the nearest fragment on a small disc come to stand on one spot, so ties decide most of the score.
+func TestNoSeatHasAnEdge(t *testing.T) {
+	var totals [4]float64
+	for seed := range uint64(150) {
+		for side, score := range round("nearest", seed, eval.Match{Settings: env.Settings{"players": "4", "radius": "8", "time": "200"}}).Scores {
+			totals[side] += score
+		}
+	}
+	if slices.Max(totals[:]) > 1.06*slices.Min(totals[:]) {
+		t.Errorf("the seats total %v", totals)
+	}
+}
+
+func TestATieIsDrawnByLot(t *testing.T) {
+	game, _ := shelesnake.Definition().New(env.Settings{"players": "1", "radius": "5"})
+	if err := game.Reset(env.Level{}); err != nil {
+		t.Fatal(err)
+	}
+	w := game.(*shelesnake.Game).World()
+	clear(w.Robots)
+	for tick := range 2000 {
+		sin, cos := math.Sincos(float64(tick))
+		game.Step(slices.Repeat([]int{shelesnake.Along(shelesnake.Point{X: cos, Y: sin}).Action()}, 3), make([]float32, 3))
+		w.Fragments[0] = w.Robots[0]
+	}
+	if 5*slices.Max(w.Scores) > 6*slices.Min(w.Scores) {
+		t.Errorf("three robots on one spot score %v", w.Scores)
+	}
+}
+
+func replayed(t *testing.T, record []byte) any {
+	t.Helper()
+	playback, err := shelesnake.Definition().Replay(record)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for playback.Next() {
+		playback.(env.Drawer).Draw()
+	}
+	return playback.Result()
+}
+
+func TestASeedFixesTheRoundAndItsRecordReplays(t *testing.T) {
+	for _, baseline := range []string{"random", "jury", "claim"} {
+		match := eval.Match{Settings: env.Settings{"players": "5", "time": "80"}, Record: true}
+		o := round(baseline, 7, match)
+		record, _ := json.Marshal(o.Record)
+		if !reflect.DeepEqual(o.Record, round(baseline, 7, match).Record) || fmt.Sprint(replayed(t, record)) != fmt.Sprintf("map[scores:%v]", o.Scores) {
+			t.Errorf("%s: the rounds differ", baseline)
+		}
+	}
+}
+
+func TestARecordOfVersion1Replays(t *testing.T) {
+	record, _ := os.ReadFile("testdata/record-v1.json")
+	var want struct{ Scores []int }
+	if err := json.Unmarshal(record, &want); err != nil || !reflect.DeepEqual(replayed(t, record), map[string][]int{"scores": want.Scores}) {
+		t.Errorf("want %v: %v", want, err)
+	}
+}
+
+func FuzzReplay(f *testing.F) {
+	record, _ := os.ReadFile("testdata/record-v1.json")
+	f.Add(record)
+	f.Fuzz(func(t *testing.T, record []byte) {
+		if _, err := shelesnake.Definition().Replay(record); err == nil {
+			replayed(t, record)
+		}
+	})
+}

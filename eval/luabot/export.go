@@ -1,0 +1,48 @@
+package luabot
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dashgym/dashgym/checkpoints"
+)
+
+var (
+	//go:embed lua/features.lua
+	featuresSource string
+	//go:embed lua/policy.lua
+	policySource string
+)
+
+// maxWeights keeps a bot's numbers, with the text that they are read from, within the memory limit.
+const maxWeights = memoryLimit / 36
+
+// Export returns a checkpoint as a Lua 5.1 program that plays the moves that agents.Policy would.
+func Export(c *checkpoints.Checkpoint, likeliest bool) ([]byte, error) {
+	bot := fmt.Appendf(nil, "-- A Shelesnake player exported by dashgym, from a network trained for %d steps.\n\n", c.Info.Steps)
+	bot = fmt.Appendf(bot, "%s\nlocal LIKELIEST = %t\n", featuresSource, likeliest)
+	bot = append(bot, "-- Each layer's weights, a row for each input, and then its biases.\nlocal MATRICES = {\n"...)
+	weights := 0
+	for _, tensor := range c.Network.Tensors() {
+		if strings.HasPrefix(tensor.Name, "value.") {
+			continue
+		}
+		weights += len(tensor.Data)
+		bot = append(bot, "{\n"...)
+		for row := range slices.Chunk(tensor.Data, tensor.Shape[len(tensor.Shape)-1]) {
+			bot = append(bot, '"')
+			for _, weight := range row {
+				bot = append(strconv.AppendFloat(bot, float64(weight), 'f', 9, 64), ' ')
+			}
+			bot = append(bot, "\",\n"...)
+		}
+		bot = append(bot, "},\n"...)
+	}
+	if weights > maxWeights {
+		return nil, fmt.Errorf("the network has %d weights, and at most %d fit in the contest's 10 MB", weights, maxWeights)
+	}
+	return fmt.Appendf(bot, "}\n\n%s", policySource), nil
+}

@@ -1,0 +1,58 @@
+package pokerbot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/env/poker"
+)
+
+const maxRequestBytes = 1 << 20
+
+// Handler answers the protocol with a policy's moves. To anything that it cannot understand it answers 0 with status
+// 200, since an error would put it out of the game.
+func Handler(policy agents.Policy) http.Handler {
+	new(poker.View).Standing() // its table takes a moment to make, which the first request should not wait for
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/plain")
+		// A client that is still sending would not read the answer, so what is past the limit is read and dropped.
+		body := r.Body
+		defer func() { _, _ = io.Copy(io.Discard, body) }()
+		r.Body = io.NopCloser(io.LimitReader(body, maxRequestBytes))
+		switch r.FormValue("action") {
+		case "version":
+			fmt.Fprint(w, "dashgym")
+		case "check", "showdown":
+			fmt.Fprint(w, "OK")
+		default:
+			reply := 0
+			if view, err := readView(r.FormValue("game_state")); err == nil {
+				reply = view.Reply(policy.Advise(view, view.Me).Act())
+			}
+			fmt.Fprint(w, reply)
+		}
+	})
+}
+
+// Serve runs [Handler] until ctx ends, on the port in PORT (8080 if there is none), and on loopback unless HOST is set.
+func Serve(ctx context.Context, policy agents.Policy, log io.Writer) error {
+	server := &http.Server{Handler: Handler(policy), ReadTimeout: 10 * time.Second, WriteTimeout: 20 * time.Second, IdleTimeout: time.Minute}
+	listener, err := net.Listen("tcp", net.JoinHostPort(cmp.Or(os.Getenv("HOST"), "127.0.0.1"), cmp.Or(os.Getenv("PORT"), "8080")))
+	if err != nil {
+		return fmt.Errorf("HOST and PORT: %w", err)
+	}
+	fmt.Fprintf(log, "Listening on http://%s\n", listener.Addr())
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
