@@ -31,3 +31,14 @@ type Planner interface {
 	// Late gives the actions that were played in place of its last one.
 	Late(played []int)
 }
+
+// Follow returns a player that plays the actions in turn, and after them the last one given for ever.
+func Follow(actions []int, then int) Player {
+	return PlayerFunc(func() (action int) {
+		if len(actions) == 0 {
+			return then
+		}
+		action, actions = actions[0], actions[1:]
+		return action
+	})
+}

@@ -64,3 +64,8 @@ func TextPicture(width, height int, lines []string) Picture {
 	}
 	return p
 }
+
+// RGB returns the colour that is written 0xRRGGBB.
+func RGB(hex uint32) color.RGBA {
+	return color.RGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 0xff}
+}

@@ -45,10 +45,10 @@ func checkRecord(def env.Definition, record any, steps int) error {
 		return fmt.Errorf("its own record does not replay: %w", err)
 	}
 	replayed := 0
-	for replayed <= steps && playback.Next() {
+	for replayed <= maxSteps && playback.Next() {
 		replayed++
 	}
-	if replayed != steps {
+	if replayed < steps || replayed > maxSteps { // it may show one step as several
 		return fmt.Errorf("an episode of %d steps replays in %d", steps, replayed)
 	}
 	return nil

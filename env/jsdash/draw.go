@@ -1,35 +1,29 @@
 package jsdash
 
 import (
-	"image/color"
-
 	"github.com/dashgym/dashgym/env"
 )
 
-func rgb(hex uint32) color.RGBA {
-	return color.RGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 0xff}
-}
-
 func tile(c Cell) env.Tile {
-	night := rgb(0x14110f)
+	night := env.RGB(0x14110f)
 	switch {
 	case c == Dirt:
-		return env.Tile{Shape: env.Speckles, Color: rgb(0x8a6844), Background: rgb(0x4a3624)}
+		return env.Tile{Shape: env.Speckles, Color: env.RGB(0x8a6844), Background: env.RGB(0x4a3624)}
 	case c == Steel:
-		return env.Tile{Shape: env.Block, Color: rgb(0x8493a1), Background: rgb(0x4f5b66)}
+		return env.Tile{Shape: env.Block, Color: env.RGB(0x8493a1), Background: env.RGB(0x4f5b66)}
 	case c == Brick:
-		return env.Tile{Shape: env.Bricks, Color: rgb(0xb5533c), Background: rgb(0x55231a)}
+		return env.Tile{Shape: env.Bricks, Color: env.RGB(0xb5533c), Background: env.RGB(0x55231a)}
 	case c == Player:
-		return env.Tile{Shape: env.Figure, Color: rgb(0x62f062), Background: night}
+		return env.Tile{Shape: env.Figure, Color: env.RGB(0x62f062), Background: night}
 	case c.IsDiamond():
-		return env.Tile{Shape: env.Rhombus, Color: rgb(0xffe14d), Background: night}
+		return env.Tile{Shape: env.Rhombus, Color: env.RGB(0xffe14d), Background: night}
 	case c.IsLoose():
-		return env.Tile{Shape: env.Disc, Color: rgb(0x8aa6e0), Background: night}
+		return env.Tile{Shape: env.Disc, Color: env.RGB(0x8aa6e0), Background: night}
 	case c.IsButterfly():
-		return env.Tile{Shape: env.Wings, Color: rgb(0xff66e0), Background: night}
+		return env.Tile{Shape: env.Wings, Color: env.RGB(0xff66e0), Background: night}
 	case c.IsExplosion():
 		glow := [...]uint32{0xffffff, 0xffd280, 0xff8c26, 0xb33c12}
-		return env.Tile{Shape: env.Rhombus, Color: rgb(0xffe14d), Background: rgb(glow[c-Explosion])}
+		return env.Tile{Shape: env.Rhombus, Color: env.RGB(0xffe14d), Background: env.RGB(glow[c-Explosion])}
 	}
 	return env.Tile{Shape: env.Blank, Color: night, Background: night}
 }
@@ -41,7 +35,7 @@ func (w *World) Picture(fps float64) env.Picture {
 		tiles[i] = tile(c)
 		tiles[i].Glyph = rune(w.glyph(c))
 		if c == Player && !w.Alive {
-			tiles[i].Color = rgb(0xff3b30)
+			tiles[i].Color = env.RGB(0xff3b30)
 		}
 	}
 	return env.Picture{Width: w.Width, Height: w.Height, Tiles: tiles, Caption: w.status(fps)}

@@ -1,0 +1,59 @@
+package lifter
+
+import "github.com/dashgym/dashgym/env"
+
+// Name is the game's name on the command line and in checkpoints.
+const Name = "lifter"
+
+const minSide = 6
+
+func chance(name, what string) env.Option {
+	return env.Option{Name: name, Default: "0.3", Max: 1, Help: "the chance that a generated mine has " + what}
+}
+
+var (
+	widthOption       = env.Option{Name: "width", Default: "30", Min: minSide, Max: 2000, Whole: true, Help: "the most columns of a generated mine"}
+	heightOption      = env.Option{Name: "height", Default: "20", Min: minSide, Max: 2000, Whole: true, Help: "the most rows of a generated mine"}
+	leastOption       = env.Option{Name: "least", Default: "0.35", Max: 1, Help: "the smallest share of those that a mine has; 1 fixes the size"}
+	rocksOption       = env.Option{Name: "rocks", Default: "1", Max: 3, Help: "scales the number of rocks"}
+	floodingOption    = chance("flooding", "rising water")
+	trampolinesOption = chance("trampolines", "trampolines")
+	beardsOption      = chance("beards", "beards and razors")
+	higherRocksOption = chance("higher_rocks", "higher-order rocks")
+	patienceOption    = env.Option{Name: "patience", Default: "0", Max: MaxCells, Whole: true, Help: "cut an episode after this many turns with no lambda; 0 never does"}
+
+	options = env.Options{
+		widthOption, heightOption, leastOption, rocksOption, floodingOption, trampolinesOption, beardsOption, higherRocksOption, patienceOption,
+	}
+)
+
+func init() { env.Register(Definition()) }
+
+// Definition describes the game to trainers and evaluators.
+func Definition() env.Definition {
+	return env.Definition{
+		Name:    Name,
+		Summary: "Lambda Lifter (ICFP 2012): dig out every lambda and reach the lift",
+		New: func(settings env.Settings) (env.Game, error) {
+			return &Game{settings: settings}, options.Check(settings)
+		},
+		Options:  options,
+		Training: env.Settings{"patience": "80"},
+		Stages:   stages(),
+		Trainer:  `{"entropy": 0.02, "final_entropy": 0.001, "gamma": 0.995, "validation_seeds": 500}`,
+		Replay:   replay,
+	}
+}
+
+func stages() (all []env.Stage) {
+	plain := env.Settings{"width": "14", "height": "11", "flooding": "0", "trampolines": "0", "beards": "0", "higher_rocks": "0"}
+	add := func(name string, settings env.Settings, promote float64, steps int64) {
+		all = append(all, env.Stage{Name: name, Settings: plain.With(settings), Metric: "won", Promote: promote, MaxSteps: steps})
+	}
+	add("tiny", env.Settings{"width": "8", "height": "8", "rocks": "0.3"}, 0.8, 300_000)
+	add("rocks", nil, 0.6, 600_000)
+	for _, extension := range []string{"higher_rocks", "beards", "trampolines", "flooding"} {
+		add(extension, env.Settings{extension: "1"}, 0.6, 600_000)
+	}
+	return append(all, env.Stage{Name: "contest"})
+}

@@ -1,0 +1,173 @@
+package lifter
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/dashgym/dashgym/internal/hashrand"
+)
+
+// A recipe says what mines to generate.
+type recipe struct {
+	width, height int     // the most
+	least         float64 // the share of those that is the least
+	rocks         float64 // scales how many there are
+	// The chance that a mine has each extension.
+	flooding, trampolines, beards, higherRocks float64
+}
+
+// A sketch is a map in the making, with its first row at the top.
+type sketch struct {
+	*rand.Rand
+	width, height int
+	grid          []byte
+	settings      []byte
+}
+
+// generate returns a map file. Every lambda and the lift can be walked to at the start; winning is then up to the route.
+func (r recipe) generate(seed uint64) string {
+	s := &sketch{Rand: hashrand.New(seed)}
+	side := func(most int) int { return s.between(max(minSide, int(r.least*float64(most))), most) }
+	s.width, s.height = side(r.width), side(r.height)
+	s.grid = bytes.Repeat([]byte{'#'}, s.width*s.height)
+	for y := 1; y < s.height-1; y++ {
+		copy(s.grid[y*s.width+1:], bytes.Repeat([]byte{'.'}, s.width-2))
+	}
+	s.scatter(' ', 0.35*s.Float64(), 6, 3)
+	s.scatter('#', 0.14*s.Float64(), 9, 1)
+	s.scatter('#', 0.1*s.Float64(), 1, 7)
+	s.scatter('*', r.rocks*(0.04+0.16*s.Float64()), s.between(1, 4), s.between(1, 2))
+	s.scatter('\\', 0.03+0.1*s.Float64(), s.between(1, 4), s.between(1, 2))
+	s.steady()
+	if s.Float64() < r.higherRocks {
+		s.addHigherRocks()
+	}
+	if s.Float64() < r.beards {
+		s.addBeards()
+	}
+	if s.Float64() < r.trampolines {
+		s.addTrampolines()
+	}
+	if s.Float64() < r.flooding {
+		s.settings = fmt.Appendf(s.settings, "Water %d\nFlooding %d\nWaterproof %d\n", s.IntN(3), s.between(s.width/2+2, 2*s.width), s.between(5, 12))
+	}
+	s.connect()
+	var text []byte
+	for row := range slices.Chunk(s.grid, s.width) {
+		text = append(append(text, row...), '\n')
+	}
+	if len(s.settings) > 0 {
+		text = append(append(text, '\n'), s.settings...)
+	}
+	return string(text)
+}
+
+func (s *sketch) between(least, most int) int { return least + s.IntN(most-least+1) }
+func (s *sketch) inside() int                 { return s.between(1, s.height-2)*s.width + s.between(1, s.width-2) }
+
+// scatter paints rectangles up to a size until they add up to a share of the area.
+func (s *sketch) scatter(glyph byte, share float64, wide, high int) {
+	for left := int(share * float64((s.width-2)*(s.height-2))); left > 0; {
+		at := s.inside()
+		w, h := min(s.between(1, wide), s.width-1-at%s.width), min(s.between(1, high), s.height-1-at/s.width)
+		for i := range w * h {
+			s.grid[at+i/w*s.width+i%w] = glyph
+		}
+		left -= w * h
+	}
+}
+
+// steady puts earth under most rocks that would fall at once.
+func (s *sketch) steady() {
+	for at, glyph := range s.grid {
+		if glyph == '*' && s.grid[at+s.width] == ' ' && s.IntN(8) > 0 {
+			s.grid[at+s.width] = '.'
+		}
+	}
+}
+
+// place puts the glyph where nothing with a name is, and returns the place, or 0 if it finds none.
+func (s *sketch) place(glyph byte) int {
+	for range 200 {
+		if at := s.inside(); bytes.IndexByte([]byte(" .#*\\"), s.grid[at]) >= 0 && s.grid[at-s.width] != '@' {
+			s.grid[at] = glyph
+			return at
+		}
+	}
+	return 0
+}
+
+// several is a number of things that grows with the area.
+func (s *sketch) several(most int) int { return s.between(1, most) * (1 + len(s.grid)/1500) }
+
+// addHigherRocks sets each on earth, so that digging under it opens it.
+func (s *sketch) addHigherRocks() {
+	for range 3 * s.several(3) {
+		if at := s.inside(); s.grid[at+s.width] == '.' && s.grid[at+2*s.width] != ' ' && s.grid[at-s.width] != '*' && s.grid[at-s.width] != '@' &&
+			s.grid[at+s.width-1] == '.' && s.grid[at+s.width+1] == '.' {
+			s.grid[at] = '@'
+		}
+	}
+}
+
+func (s *sketch) addBeards() {
+	for range s.several(2) {
+		s.place('W')
+		s.place('!')
+	}
+	s.settings = fmt.Appendf(s.settings, "Growth %d\nRazors %d\n", s.between(10, 30), s.IntN(4))
+}
+
+func (s *sketch) addTrampolines() {
+	for i := range byte(s.between(1, min(3, len(s.grid)/36))) {
+		if s.place('1'+i) != 0 && s.place('A'+i) != 0 {
+			s.settings = fmt.Appendf(s.settings, "Trampoline %c targets %c\n", 'A'+i, '1'+i)
+		}
+	}
+}
+
+// connect adds the robot and the lift, and digs a way to the lift, each lambda and the underside of each higher-order
+// rock, through as few walls and rocks as it can.
+func (s *sketch) connect() {
+	start := s.place('R')
+	lift := [...]int{s.between(1, s.width-2), len(s.grid) - 1 - s.between(1, s.width-2),
+		s.between(1, s.height-2) * s.width, s.between(2, s.height-1)*s.width - 1}[s.IntN(4)]
+	s.grid[lift] = 'L'
+	if !bytes.ContainsAny(s.grid, `\@`) {
+		s.place('\\')
+	}
+	from := make([]int32, len(s.grid))
+	from[start] = int32(start)
+	for open, harder := []int{start}, []int(nil); len(open) > 0; open, harder = harder, nil {
+		for i := 0; i < len(open); i++ {
+			for _, to := range [...]int{open[i] - 1, open[i] + 1, open[i] - s.width, open[i] + s.width} {
+				if from[to] != 0 {
+					continue
+				}
+				from[to] = int32(open[i])
+				if x, y := to%s.width, to/s.width; x == 0 || y == 0 || x == s.width-1 || y == s.height-1 {
+					continue
+				}
+				if glyph := s.grid[to]; glyph == '#' || glyph == '*' {
+					harder = append(harder, to)
+				} else if bytes.IndexByte([]byte(" .\\!"), glyph) >= 0 {
+					open = append(open, to)
+				}
+			}
+		}
+	}
+	for goal, glyph := range s.grid {
+		if glyph == '@' {
+			goal += s.width
+		} else if glyph != '\\' && glyph != 'L' {
+			continue
+		}
+		for at := goal; at != start && at != 0; at, from[at] = int(from[at]), 0 {
+			if s.grid[at] == '#' || s.grid[at] == '*' {
+				s.grid[at] = '.'
+			}
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package lifter
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/textfile"
+)
+
+const recordVersion = 1
+
+// A Record is a map and a route through it.
+type Record struct {
+	Version int    `json:"version"`
+	Map     string `json:"map"`
+	Route   string `json:"route"`
+	Result
+}
+
+// A Result is how a route has done.
+type Result struct {
+	Score   int    `json:"score"`
+	Outcome string `json:"outcome"`
+}
+
+// Result returns how the game stands.
+func (m *Mine) Result() Result { return Result{m.Score(), m.Outcome.String()} }
+
+// Record implements [env.Recorder].
+func (g *Game) Record(actions [][]int) any {
+	route := make([]int, len(actions))
+	for i, step := range actions {
+		if route[i] = step[0]; uint(step[0]) >= uint(commandCount) {
+			route[i] = int(Wait)
+		}
+	}
+	return Record{recordVersion, g.text, RouteText(route), g.mine.Result()}
+}
+
+type playback struct {
+	*Mine
+	route []Command
+}
+
+func replay(text []byte) (env.Playback, error) {
+	var r struct {
+		Version int     `json:"version"`
+		Map     *string `json:"map"`
+		Route   *string `json:"route"`
+	}
+	switch err := textfile.Unmarshal(text, &r); {
+	case err != nil:
+		return nil, err
+	case r.Version > recordVersion:
+		return nil, fmt.Errorf("it has version %d, but this dashgym reads up to %d: upgrade it", r.Version, recordVersion)
+	case r.Map == nil || r.Route == nil:
+		return nil, errors.New(`want "map", the text of a map file, and "route"`)
+	}
+	mine, err := Parse(*r.Map)
+	if err != nil {
+		return nil, fmt.Errorf(`"map", the text of a map file: %w`, err)
+	}
+	return &playback{mine, ParseRoute(*r.Route)}, nil
+}
+
+func (p *playback) Next() bool {
+	if len(p.route) == 0 || p.Outcome != Playing {
+		return false
+	}
+	p.Step(p.route[0])
+	p.route = p.route[1:]
+	return true
+}
+
+func (p *playback) Result() any {
+	return struct {
+		Result
+		Final []string `json:"final"`
+	}{p.Mine.Result(), p.Rows()}
+}
