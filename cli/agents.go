@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -19,6 +19,7 @@ import (
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval"
 	"github.com/dashgym/dashgym/internal/suggest"
+	"github.com/dashgym/dashgym/train"
 )
 
 const (
@@ -28,14 +29,13 @@ const (
 	thinkingShare = 0.5
 )
 
-var errNeedsSearch = usagef("--budget and --nodes limit a search: add --search")
-
 // agentFlags say how an agent plays.
 type agentFlags struct {
 	moves  string
 	search bool
 	budget float64
 	nodes  int64
+	stop   <-chan struct{} // ends a search
 	flags  *pflag.FlagSet
 }
 
@@ -47,7 +47,7 @@ func (f *agentFlags) addMoves(flags *pflag.FlagSet) {
 func (f *agentFlags) add(flags *pflag.FlagSet) {
 	f.addMoves(flags)
 	flags.BoolVar(&f.search, "search", false, "plan ahead on copies of the game")
-	flags.Float64Var(&f.budget, "budget", defaultBudget, "the most `seconds` that the search thinks on a level")
+	flags.Float64Var(&f.budget, "budget", defaultBudget, "the most `seconds` that a search or a solver thinks on a level")
 }
 
 func (f *agentFlags) check() error {
@@ -62,6 +62,16 @@ func (f *agentFlags) check() error {
 	return nil
 }
 
+// checkBudget refuses a budget that nothing among the agents would use.
+func (f *agentFlags) checkBudget(game string, names ...string) error {
+	contest := contests[game]
+	timed := contest.bot != nil && slices.ContainsFunc(names, func(name string) bool { return contest.namesBot(game, name) })
+	if !f.search && (f.flags.Changed("budget") && !timed || f.flags.Changed("nodes")) {
+		return usagef("--budget and --nodes limit a search: add --search")
+	}
+	return nil
+}
+
 func (f *agentFlags) likeliest() bool { return f.moves == "likeliest" }
 func (f *agentFlags) thinking() time.Duration {
 	return max(1, time.Duration(f.budget*float64(time.Second)))
@@ -71,14 +81,11 @@ func (f *agentFlags) thinking() time.Duration {
 func (f *agentFlags) open(name string, game env.Definition, settings env.Settings, stepTime time.Duration) (
 	agent agents.Agent, method string, err error,
 ) {
-	if !f.search && (f.flags.Changed("budget") || f.flags.Changed("nodes")) {
-		return nil, "", errNeedsSearch
-	}
 	if baseline, ok := agents.Baselines(game.Name)[name]; ok {
 		if !f.search {
 			return baseline, "baseline", nil
 		}
-		agent, err = f.searcher(game, nil, baseline, stepTime)
+		agent, err = f.searcher(game, settings, nil, baseline, stepTime)
 		return agent, "search alone", err
 	}
 	c, err := openCheckpoint(name, game, settings)
@@ -89,32 +96,32 @@ func (f *agentFlags) open(name string, game env.Definition, settings env.Setting
 	if !f.search {
 		return policy, "policy alone, " + f.moves + " moves", nil
 	}
-	agent, err = f.searcher(game, c, policy, stepTime)
+	agent, err = f.searcher(game, settings, c, policy, stepTime)
 	return agent, "search with the network", err
 }
 
 // openBot is open for games with no clock, where the name may also be that of a bot in the contest's own form.
-func (f *agentFlags) openBot(name string, game env.Definition, settings env.Settings, log io.Writer) (eval.Bot, string, error) {
+func (f *agentFlags) openBot(name string, game env.Definition, settings env.Settings) (eval.Bot, string, error) {
 	contest := contests[game.Name]
-	if contest.bot == nil || agents.Baselines(game.Name)[name] != nil || name == checkpoints.PretrainedName || !contest.isBot(name) {
+	if !contest.namesBot(game.Name, name) {
 		agent, method, err := f.open(name, game, settings, 0)
 		return eval.Resident(agent), method, err
 	}
 	if f.search {
 		return nil, "", usagef("%s is a bot, which plays in its own way: leave out --search", name)
 	}
-	options := botOptions{log: log}
+	var thinking time.Duration
 	if f.flags.Changed("budget") {
-		options.thinking = f.thinking()
+		thinking = f.thinking()
 	}
-	bot, err := contest.bot(name, options)
+	bot, err := contest.bot(name, thinking)
 	return bot, "bot", err
 }
 
-func (f *agentFlags) searcher(game env.Definition, c *checkpoints.Checkpoint, fallback agents.Agent, stepTime time.Duration) (
+func (f *agentFlags) searcher(game env.Definition, settings env.Settings, c *checkpoints.Checkpoint, fallback agents.Agent, stepTime time.Duration) (
 	agents.Agent, error,
 ) {
-	agent := search.Agent{Fallback: fallback, Budget: search.Budget{Time: f.thinking(), Nodes: f.nodes}}
+	agent := search.Agent{Fallback: fallback, Budget: search.Budget{Time: f.thinking(), Nodes: f.nodes, Stop: f.stop}}
 	if stepTime > 0 {
 		agent.Budget.Slice = time.Duration(thinkingShare * float64(stepTime))
 	} else if f.nodes > 0 && !f.flags.Changed("budget") {
@@ -124,11 +131,24 @@ func (f *agentFlags) searcher(game env.Definition, c *checkpoints.Checkpoint, fa
 	if c != nil {
 		network = c.Network
 	}
-	strategy := contests[game.Name].strategy
-	if strategy == nil {
-		return nil, usagef("%s has no search", game.Name)
+	contest := contests[game.Name]
+	if contest.afterPlan != nil {
+		agent.Fallback = contest.afterPlan
 	}
-	agent.Strategy = strategy(network)
+	instance, err := game.New(settings)
+	_, canCopy := instance.(env.Copier)
+	switch {
+	case err != nil:
+		return nil, err
+	case contest.strategy != nil:
+		agent.Strategy = contest.strategy(network)
+	case !canCopy || instance.Spec().Seats > 1:
+		return nil, usagef("%s has no search", game.Name)
+	case network == nil:
+		return nil, usagef("the search of %s needs a checkpoint to guide it", game.Name)
+	default:
+		agent.Strategy = search.Widening(network, train.DefaultConfig(game).Gamma)
+	}
 	return agent, nil
 }
 
@@ -150,7 +170,22 @@ func openCheckpoint(name string, game env.Definition, settings env.Settings) (*c
 		return nil, err
 	}
 	if err := c.Fits(instance.Spec()); err != nil {
+		if trained := trainedSettings(c); c.Info.Game == game.Name && len(trained) > 0 {
+			err = fmt.Errorf("%w; give --set the settings that it was trained with: %v", err, trained)
+		}
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return c, nil
+}
+
+// usualOpponent is the one that training validates against.
+func usualOpponent(game env.Definition) string {
+	return append(train.DefaultConfig(game).Opponents, "random")[0]
+}
+
+// trainedSettings returns the game's settings in the run that made a checkpoint, as far as it tells.
+func trainedSettings(c *checkpoints.Checkpoint) env.Settings {
+	var run struct{ Set env.Settings }
+	_ = json.Unmarshal(c.Info.Settings, &run) // one that was made elsewhere may have none
+	return run.Set
 }

@@ -65,6 +65,7 @@ func benchmarks(game env.Definition) (all []func(context.Context) (bench.Compari
 		all = append(all, engine)
 	}
 	return append(all,
+		func(ctx context.Context) (bench.Comparison, error) { return bench.Vector(ctx, game) },
 		func(ctx context.Context) (bench.Comparison, error) { return bench.Network(ctx, game) },
 		func(ctx context.Context) (bench.Comparison, error) { return bench.Training(ctx, game) })
 }

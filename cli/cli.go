@@ -21,7 +21,9 @@ func Main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	if was, err := runExported(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, err)
+		if fmt.Fprintln(os.Stderr, err); errors.As(err, new(usageError)) {
+			os.Exit(2)
+		}
 		os.Exit(1)
 	} else if was {
 		os.Exit(0)
@@ -38,7 +40,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(trainCommand(), evalCommand(), exportCommand(), plotCommand(), playCommand(),
-		replayCommand(), inspectCommand(), benchCommand(), gamesCommand())
+		replayCommand(), inspectCommand(), benchCommand(), gamesCommand(), mergeCommand(), collectCommand(), bridgeCommand())
 	accepted := false // whatever fails before this is set, cobra has found wrong with the call
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())

@@ -1,8 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,11 +21,16 @@ import (
 type contest struct {
 	// strategy is the game's own way to search. The network may be nil.
 	strategy func(*nn.Network) func(*search.Plan) search.Strategy
+	// afterPlan plays on when a search's plan has run out, in place of the agent that was named.
+	afterPlan agents.Agent
 
 	// isBot reports whether an agent's name is that of a bot in the contest's own form.
 	isBot func(name string) bool
 	// bot opens such a bot, unless the game is played in real time.
-	bot func(name string, options botOptions) (eval.Bot, error)
+	// Its thinking time is 0 for the contest's own.
+	bot func(name string, thinking time.Duration) (eval.Bot, error)
+	// botSettings are those that a game with such a bot in it has to have.
+	botSettings env.Settings
 	// realtime puts such a bot, or else the agent, on the contest's clock.
 	realtime func(entry realtimeEntry) (eval.Contestant, error)
 	// stepTime is the time between the steps of a game in real time.
@@ -34,13 +40,11 @@ type contest struct {
 	export func(c *checkpoints.Checkpoint, likeliest bool, thinking time.Duration) ([]byte, error)
 	// serve plays as an exported executable, in a contest whose bots are those.
 	serve func(ctx context.Context, bot exported) error
+	// exportThinking is an exported search's time for a level, unless the user gives another.
+	exportThinking time.Duration
+
 	play  func() *cobra.Command
 	bench func(context.Context) (bench.Comparison, error)
-}
-
-type botOptions struct {
-	thinking time.Duration // 0 for the contest's own limit
-	log      io.Writer     // for what bots print; may be nil
 }
 
 type realtimeEntry struct {
@@ -49,6 +53,24 @@ type realtimeEntry struct {
 	settings env.Settings
 	virtual  bool
 	node     string
+}
+
+func (c contest) namesBot(game, name string) bool {
+	return c.isBot != nil && agents.Baselines(game)[name] == nil && name != checkpoints.PretrainedName && c.isBot(name)
+}
+
+// suitBots adds to the settings those that any bot among the names needs.
+func suitBots(game string, settings env.Settings, names ...string) error {
+	c := contests[game]
+	if !slices.ContainsFunc(names, func(name string) bool { return c.namesBot(game, name) }) {
+		return nil
+	}
+	for key, needed := range c.botSettings {
+		if settings[key] = cmp.Or(settings[key], needed); settings[key] != needed {
+			return usagef("with a contest bot in the game, %s has to be %s", key, needed)
+		}
+	}
+	return nil
 }
 
 // contests is filled by each game's file.

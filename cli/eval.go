@@ -14,8 +14,8 @@ import (
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval"
 	"github.com/dashgym/dashgym/internal/atomicfile"
+	"github.com/dashgym/dashgym/internal/parallel"
 	"github.com/dashgym/dashgym/internal/suggest"
-	"github.com/dashgym/dashgym/train"
 )
 
 type evalFlags struct {
@@ -24,6 +24,7 @@ type evalFlags struct {
 	seeds, records string
 	realtime, node string
 	against        string
+	share          share
 	roundRobin     bool
 	history, json  bool
 	workers        int
@@ -62,6 +63,7 @@ func evalCommand() *cobra.Command {
 	flags.Lookup("realtime").NoOptDefVal = "wall"
 	flags.StringVar(&f.node, "node", "", "the Node.js `program` for JavaScript bots (default node)")
 	flags.StringVar(&f.records, "records", "", "write each game's record to this `file`, one a line")
+	flags.Var(&f.share, "share", "play only this part of the levels, for merge to join")
 	flags.IntVar(&f.workers, "workers", runtime.GOMAXPROCS(0), "levels played at once")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object")
 	cmd.MarkFlagsMutuallyExclusive("seeds", "levels")
@@ -81,12 +83,19 @@ func (f *evalFlags) run(cmd *cobra.Command, name string) error {
 	if err != nil {
 		return err
 	}
+	f.stop = cmd.Context().Done()
 	if err := f.checkFlags(game); err != nil {
 		return err
 	}
 	levels, err := f.readLevels(game)
 	if err != nil {
 		return err
+	}
+	if f.share.of > 0 {
+		from, to := parallel.Share(len(levels), f.share.of, f.share.number-1)
+		if levels = levels[from:to]; from == to && f.json {
+			return nil // more shares than levels
+		}
 	}
 	entries, err := f.entries(game)
 	if err != nil {
@@ -139,11 +148,12 @@ func (f *evalFlags) checkFlags(game env.Definition) error {
 		return usage(err)
 	}
 	if spec := instance.Spec(); spec.Seats > spec.TeamSize() {
-		f.against = cmp.Or(f.against, append(train.DefaultConfig(game).Opponents, "random")[0])
+		f.against = cmp.Or(f.against, usualOpponent(game))
 	} else if f.against != "" || f.roundRobin {
 		return usagef("%s has one side here, so there is nobody to play against", game.Name)
 	}
-	return f.check()
+	names := append([]string{f.against}, f.agents...)
+	return cmp.Or(f.check(), f.checkBudget(game.Name, names...), suitBots(game.Name, f.settings, names...))
 }
 
 // readLevels also tries each level file, so that a bad one is found before any is played.
@@ -197,8 +207,8 @@ func (f *evalFlags) entry(game env.Definition, name string) (e entry, err error)
 	e.name = name
 	if contest.realtime == nil {
 		local := eval.Local{Game: game, Settings: f.settings, Record: f.records != ""}
-		if local.Bot, e.method, err = f.openBot(name, game, f.settings, nil); err == nil && f.against != "" {
-			local.Against, _, err = f.openBot(f.against, game, f.settings, nil)
+		if local.Bot, e.method, err = f.openBot(name, game, f.settings); err == nil && f.against != "" {
+			local.Against, _, err = f.openBot(f.against, game, f.settings)
 		}
 		e.contestant = local
 		return e, err

@@ -10,6 +10,7 @@ import (
 	"github.com/dashgym/dashgym/agents"
 	"github.com/dashgym/dashgym/checkpoints"
 	"github.com/dashgym/dashgym/cli/internal/payload"
+	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/textfile"
 )
 
@@ -19,11 +20,12 @@ const maxProgramBytes = 1 << 30
 type exported struct {
 	policy   agents.Policy
 	thinking time.Duration
+	settings env.Settings
 	args     []string
 }
 
 // executable returns a copy of the runtime, or of this program if that is "", which plays as the checkpoint.
-func executable(runtime string, c *checkpoints.Checkpoint, likeliest bool, thinking time.Duration) (program []byte, err error) {
+func executable(runtime string, c *checkpoints.Checkpoint, p payload.Payload) (program []byte, err error) {
 	if runtime == "" {
 		if runtime, err = os.Executable(); err != nil {
 			return nil, err
@@ -33,11 +35,11 @@ func executable(runtime string, c *checkpoints.Checkpoint, likeliest bool, think
 	if err != nil {
 		return nil, err
 	}
-	weights, err := (&checkpoints.Checkpoint{Info: c.Info, Network: c.Network}).Encode()
+	p.Checkpoint, err = (&checkpoints.Checkpoint{Info: c.Info, Network: c.Network}).Encode()
 	if err != nil {
 		return nil, err
 	}
-	if program, err = payload.Attach(program, payload.Payload{Checkpoint: weights, Likeliest: likeliest, Thinking: thinking}); err != nil {
+	if program, err = payload.Attach(program, p); err != nil {
 		return nil, fmt.Errorf("%s: %w", runtime, err)
 	}
 	return program, nil
@@ -53,20 +55,20 @@ func runExported(ctx context.Context) (was bool, err error) {
 	if err != nil {
 		return true, err
 	}
-	if err := checkServable(c); err != nil {
+	if err := checkServable(c, p.Settings); err != nil {
 		return true, err
 	}
-	bot := exported{agents.Policy{Network: c.Network, Likeliest: p.Likeliest}, p.Thinking, os.Args[1:]}
+	bot := exported{agents.Policy{Network: c.Network, Likeliest: p.Likeliest}, p.Thinking, p.Settings, os.Args[1:]}
 	return true, contests[c.Info.Game].serve(ctx, bot)
 }
 
 // checkServable checks that this build can serve the checkpoint, which another build may have exported.
-func checkServable(c *checkpoints.Checkpoint) error {
+func checkServable(c *checkpoints.Checkpoint, settings env.Settings) error {
 	game, err := lookupGame(c.Info.Game)
 	if err != nil {
 		return err
 	}
-	instance, err := game.New(nil)
+	instance, err := game.New(settings)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/cli/internal/payload"
 	"github.com/dashgym/dashgym/internal/atomicfile"
 )
 
@@ -24,6 +26,7 @@ func exportCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the bot's `file`")
 	cmd.Flags().StringVar(&runtime, "runtime", "", "for an executable bot, a dashgym `program` built for the system that is to run it")
 	f.add(cmd.Flags())
+	settings := addSettingsFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		game, err := lookupGame(args[0])
 		if err != nil {
@@ -42,22 +45,22 @@ func exportCommand() *cobra.Command {
 		case filepath.Ext(out) == ".safetensors":
 			return usagef("--out is the bot's file, and %s is named like a checkpoint", out)
 		}
-		if err := f.check(); err != nil {
+		if err := cmp.Or(f.check(), f.checkBudget(game.Name)); err != nil {
 			return err
 		}
-		c, err := openCheckpoint(agent, game, nil)
+		c, err := openCheckpoint(agent, game, settings)
 		if err != nil {
 			return err
 		}
 		var thinking time.Duration
-		if f.search {
+		if f.search && (cmd.Flags().Changed("budget") || contest.exportThinking == 0) {
 			thinking = f.thinking()
-		} else if cmd.Flags().Changed("budget") {
-			return errNeedsSearch
+		} else if f.search {
+			thinking = contest.exportThinking
 		}
 		var bot []byte
 		if contest.serve != nil {
-			bot, err = executable(runtime, c, f.likeliest(), thinking)
+			bot, err = executable(runtime, c, payload.Payload{Settings: settings, Likeliest: f.likeliest(), Thinking: thinking})
 		} else {
 			bot, err = contest.export(c, f.likeliest(), thinking)
 		}

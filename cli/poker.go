@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +19,7 @@ import (
 func init() {
 	contests[poker.Name] = contest{
 		isBot: func(name string) bool { return strings.Contains(name, "://") },
-		bot: func(name string, _ botOptions) (eval.Bot, error) {
+		bot: func(name string, _ time.Duration) (eval.Bot, error) {
 			bot, err := pokerbot.Open(name)
 			return bot, usage(err)
 		},
@@ -48,27 +49,7 @@ func playPokerCommand() *cobra.Command {
 		case f.games < 1 || f.games > eval.MaxSeeds || f.workers < 1 || f.workers > 1024:
 			return usagef("want --games from 1 to %d and --workers from 1 to 1024", eval.MaxSeeds)
 		}
-		match := eval.Match{Game: poker.Definition(), Settings: settings}
-		if _, err := match.Game.New(settings); err != nil {
-			return usage(err)
-		}
-		return f.openAndPlay(cmd, match, names)
+		return f.openAndPlay(cmd, eval.Match{Game: poker.Definition(), Settings: settings}, names)
 	}
 	return cmd
-}
-
-// openAndPlay is all of a play command whose players need nothing special.
-func (f *tableFlags) openAndPlay(cmd *cobra.Command, match eval.Match, names []string) error {
-	bots, err := openAll(names, func(name string) (eval.Bot, error) {
-		bot, _, err := f.openBot(name, match.Game, match.Settings, nil)
-		return bot, err
-	})
-	if err != nil {
-		return err
-	}
-	sheet, err := f.play(cmd, match, names, bots)
-	if err != nil {
-		return err
-	}
-	return f.print(cmd.OutOrStdout(), sheet, 0)
 }

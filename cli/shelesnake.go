@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -25,7 +26,7 @@ import (
 func init() {
 	contests[shelesnake.Name] = contest{
 		isBot: isLua,
-		bot:   func(name string, _ botOptions) (eval.Bot, error) { return luabot.Open(name) },
+		bot:   func(name string, _ time.Duration) (eval.Bot, error) { return luabot.Open(name) },
 		export: func(c *checkpoints.Checkpoint, likeliest bool, _ time.Duration) ([]byte, error) {
 			return luabot.Export(c, likeliest)
 		},
@@ -72,8 +73,8 @@ func (f *shelesnakeFlags) run(cmd *cobra.Command, args []string) error {
 	match := eval.Match{
 		Game: shelesnake.Definition(), Settings: env.Settings{"players": strconv.Itoa(len(names)), "time": f.time, "radius": f.radius},
 	}
-	if _, err := match.Game.New(match.Settings); err != nil {
-		return usage(err)
+	if _, err := match.Game.New(match.Settings); err != nil || f.check() != nil {
+		return cmp.Or(usage(err), f.check())
 	}
 	var held bytes.Buffer // the log, while the live view has the terminal
 	log := cmd.ErrOrStderr()
@@ -103,7 +104,7 @@ func (f *shelesnakeFlags) run(cmd *cobra.Command, args []string) error {
 
 func (f *shelesnakeFlags) openPlayer(name string, match eval.Match, log io.Writer, console *luabot.Console) (eval.Bot, error) {
 	if !isLua(name) {
-		bot, _, err := f.openBot(name, match.Game, match.Settings, nil)
+		bot, _, err := f.openBot(name, match.Game, match.Settings)
 		return bot, err
 	}
 	bot, err := luabot.Open(name)

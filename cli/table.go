@@ -20,6 +20,9 @@ import (
 
 const maxPlayers = 1000
 
+// personName stands for someone at the keyboard.
+const personName = "human"
+
 // tableFlags are those of the play commands of games with several sides.
 type tableFlags struct {
 	agentFlags
@@ -27,6 +30,7 @@ type tableFlags struct {
 	records        string
 	json           bool
 	games, workers int
+	person         eval.Bot // if someone can play by keyboard
 }
 
 func (f *tableFlags) add(cmd *cobra.Command) {
@@ -87,9 +91,6 @@ type playerScore struct {
 
 // play plays the games, on consecutive seeds, and adds up the scores.
 func (f *tableFlags) play(cmd *cobra.Command, match eval.Match, names []string, bots []eval.Bot) (*scoresheet, error) {
-	if err := f.check(); err != nil {
-		return nil, err
-	}
 	if !cmd.Flags().Changed("seed") {
 		f.seed = rand.Uint64N(env.FirstValidationSeed)
 	}
@@ -144,4 +145,27 @@ func (f *tableFlags) print(out io.Writer, sheet *scoresheet, firstSeat int) erro
 		fmt.Fprintf(table, "%d\t%s\t%s\t%s\n", seat+firstSeat, harmless(p.Name), commas(p.Score), remark)
 	}
 	return table.Flush()
+}
+
+// openAndPlay is all of a play command whose players need nothing special.
+func (f *tableFlags) openAndPlay(cmd *cobra.Command, match eval.Match, names []string) error {
+	_, err := match.Game.New(match.Settings)
+	if err := cmp.Or(usage(err), f.check(), suitBots(match.Game.Name, match.Settings, names...)); err != nil {
+		return err
+	}
+	bots, err := openAll(names, func(name string) (eval.Bot, error) {
+		if name == personName && f.person != nil {
+			return f.person, nil
+		}
+		bot, _, err := f.openBot(name, match.Game, match.Settings)
+		return bot, err
+	})
+	if err != nil {
+		return err
+	}
+	sheet, err := f.play(cmd, match, names, bots)
+	if err != nil {
+		return err
+	}
+	return f.print(cmd.OutOrStdout(), sheet, 0)
 }

@@ -18,6 +18,7 @@ import (
 type trainFlags struct {
 	out, configFile string
 	resume          bool
+	delegate        int
 	settings        env.Settings
 	config          train.Config // where flags are parsed to; only those that were given count
 }
@@ -39,6 +40,8 @@ func trainCommand() *cobra.Command {
 	flags.StringVar(&f.configFile, "config", "", "a JSON `file` of settings; flags override it")
 	f.settings = addSettingsFlag(cmd)
 	addConfigFlags(flags, &f.config)
+	flags.IntVar(&f.delegate, "delegate", 0, "hand each rollout to a driver on standard output, in this many `shares`")
+	_ = flags.MarkHidden("delegate")
 	cmd.MarkFlagsMutuallyExclusive("steps", "minutes")
 	cmd.MarkFlagsMutuallyExclusive("from", "hidden")
 	return cmd
@@ -139,6 +142,10 @@ func (f *trainFlags) run(cmd *cobra.Command, name string) error {
 		return err
 	}
 	defer run.Close()
+	if f.delegate > 0 {
+		run.Delegate(delegateOver(cmd.InOrStdin(), cmd.OutOrStdout(), f.delegate))
+		cmd.SetOut(stderr)
+	}
 	if start := run.Progress(); start.Done >= 1 {
 		fmt.Fprintf(stderr, "%s has spent its budget, in %s steps and %.1f minutes: give more --steps or --minutes to go on\n",
 			f.out, commas(float64(start.Steps)), start.Seconds/60)

@@ -19,6 +19,8 @@ type VectorConfig struct {
 
 	// Level, if set, picks the level of each game's episodes, which count from 0. Several workers may call it at once.
 	Level func(game int, episode uint64) Level
+	// Ending, if set, sees each game whose episode has ended, before it is reset. Several workers may call it at once.
+	Ending func(game int, ended Game)
 }
 
 // An Observation is what one seat sees.
@@ -135,7 +137,7 @@ func (v *Vector) Episode(i int) (uint64, Level) { return v.slots[i].episode, v.s
 // Reset starts every game's first episode.
 func (v *Vector) Reset() (*Batch, error) {
 	for i := range v.slots {
-		if err := v.Restore(i, 0, v.level(i, 0), nil); err != nil {
+		if err := v.begin(i, 0); err != nil {
 			return nil, err
 		}
 	}
@@ -145,18 +147,11 @@ func (v *Vector) Reset() (*Batch, error) {
 	return &v.batch, nil
 }
 
-// Restore puts game i part of the way into an episode by playing its actions again, Seats of them for each step.
-// It updates the batch that Reset returned.
-func (v *Vector) Restore(i int, episode uint64, level Level, actions []int) error {
-	s, seats := &v.slots[i], v.spec.Seats
-	s.level, s.episode, s.steps = level, episode, len(actions)/seats
-	if err := s.game.Reset(level); err != nil {
-		return fmt.Errorf("%v: %w", level, err)
-	}
-	for step := range s.steps {
-		if s.game.Step(actions[step*seats:][:seats], v.batch.Rewards[i*seats:][:seats]) != Running {
-			return fmt.Errorf("%v: the episode ends at step %d of the %d to restore", level, step+1, s.steps)
-		}
+func (v *Vector) begin(i int, episode uint64) error {
+	s := &v.slots[i]
+	s.level, s.episode, s.steps = v.level(i, episode), episode, 0
+	if err := s.game.Reset(s.level); err != nil {
+		return fmt.Errorf("%v: %w", s.level, err)
 	}
 	v.observe(i)
 	return nil
@@ -205,7 +200,7 @@ func (v *Vector) stepShare(worker int) error {
 			continue
 		}
 		v.keepEnding(i)
-		if err := v.Restore(i, s.episode+1, v.level(i, s.episode+1), nil); err != nil {
+		if err := v.begin(i, s.episode+1); err != nil {
 			return err
 		}
 	}
@@ -220,6 +215,9 @@ func (v *Vector) observe(i int) {
 
 func (v *Vector) keepEnding(i int) {
 	s := &v.slots[i]
+	if v.config.Ending != nil {
+		v.config.Ending(i, s.game)
+	}
 	for seat := range v.spec.Seats {
 		ending := &v.batch.Endings[i*v.spec.Seats+seat]
 		ending.Last.Read(s.game, seat)

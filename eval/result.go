@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/dashgym/dashgym/env"
@@ -79,6 +81,25 @@ func summarise(episodes []Episode) *Result {
 		r.Thinking = &Thinking{Mean: mean(times), P99: quantile(0.99, times), Worst: times[len(times)-1]}
 	}
 	return r
+}
+
+// Merge joins the results of one agent on several sets of levels. It cannot give the place or the thinking times.
+func Merge(parts []*Result) (*Result, error) {
+	var episodes []Episode
+	for i, part := range parts {
+		if part.Game != parts[0].Game || part.Agent != parts[0].Agent || len(part.Episodes) == 0 {
+			return nil, fmt.Errorf("result %d has no episodes, or is of another game or agent than the first", i+1)
+		}
+		episodes = append(episodes, part.Episodes...)
+	}
+	if len(parts) == 0 {
+		return nil, errors.New("there are no results")
+	}
+	r := summarise(episodes)
+	if r.Game, r.Agent, r.Method = parts[0].Game, parts[0].Agent, parts[0].Method; r.Versus != nil && parts[0].Versus != nil {
+		r.Against = parts[0].Against
+	}
+	return r, nil
 }
 
 func (r *Result) scores() []float64 {

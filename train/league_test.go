@@ -25,13 +25,14 @@ func throws(dir string) []float32 {
 	return probs
 }
 
+// Without the entropy bonus, self-play circles the equilibrium for ever. With it, it settles a little towards even chances.
 func TestTheLeagueFindsTheEquilibrium(t *testing.T) {
 	dir, config := t.TempDir(), small(toy.Roshambo(), 0)
-	config.Horizon, config.Batch, config.Steps, config.FreezeEvery = 64, 1024, 600_000, 10_000
-	config.Entropy, config.FinalEntropy, config.LearningRate = 0.3, 0.05, 0.001
+	config.Horizon, config.Batch, config.Steps, config.FreezeEvery = 64, 1024, 1_000_000, 2000
+	config.Entropy, config.FinalEntropy, config.LearningRate = 0.5, 0.12, 0.006
 	trainUntil(t, dir, toy.Roshambo(), config, 0)
 	for action, want := range []float32{0.25, 0.5, 0.25} {
-		if got := throws(dir); math.Abs(float64(got[action]-want)) > 0.05 {
+		if got := throws(dir); math.Abs(float64(got[action]-want)) > 0.06 {
 			t.Fatalf("it throws rock, paper and scissors with the chances %v", got)
 		}
 	}

@@ -12,17 +12,26 @@ import (
 	"github.com/dashgym/dashgym/internal/parallel"
 )
 
-// newTrainer prepares to train with checked settings, from the start or, if saved is not nil, from there.
-func newTrainer(game env.Definition, config *Config, saved *checkpoints.Checkpoint) (*trainer, error) {
+// blankTrainer returns a trainer with no network yet, and an instance of its game.
+func blankTrainer(game env.Definition, config *Config) (*trainer, env.Game, error) {
 	instance, err := game.New(game.Training.With(config.Set))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	t := &trainer{config: config, game: game, spec: instance.Spec()}
 	t.curriculum = newCurriculum(config, game, t.spec)
 	t.state.Curriculum = t.curriculum
 	if t.spec.Seats > 1 {
 		t.state.League = &league{config: config, spec: t.spec}
+	}
+	return t, instance, nil
+}
+
+// newTrainer prepares to train with checked settings, from the start or, if saved is not nil, from there.
+func newTrainer(game env.Definition, config *Config, saved *checkpoints.Checkpoint) (*trainer, error) {
+	t, instance, err := blankTrainer(game, config)
+	if err != nil {
+		return nil, err
 	}
 	if saved == nil {
 		err = t.start(instance)
@@ -77,7 +86,7 @@ func (t *trainer) firstNetwork() (*nn.Network, error) {
 	return from.Network, nil
 }
 
-func (t *trainer) restore(saved *checkpoints.Checkpoint) (err error) {
+func (t *trainer) restoreState(saved *checkpoints.Checkpoint) error {
 	if err := saved.Fits(t.spec); err != nil {
 		return err
 	}
@@ -102,6 +111,13 @@ func (t *trainer) restore(saved *checkpoints.Checkpoint) (err error) {
 		}
 	}
 	t.network = saved.Network
+	return nil
+}
+
+func (t *trainer) restore(saved *checkpoints.Checkpoint) (err error) {
+	if err := t.restoreState(saved); err != nil {
+		return err
+	}
 	if t.learner, err = newLearner(t.config, t.network); err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ type trainer struct {
 	learner    *learner
 	rollout    rollout
 	state      state
+	delegate   Delegate // if set, it plays in place of the collectors
 }
 
 // state is what a run needs, beyond the weights and the optimiser's moments, to go on as if it had never stopped.
@@ -63,6 +64,9 @@ func (t *trainer) iterate() (Metrics, error) {
 }
 
 func (t *trainer) collect() error {
+	if t.delegate != nil {
+		return t.collectElsewhere()
+	}
 	err := parallel.Do(len(t.collectors), func(worker int) error { return t.collectors[worker].collect() })
 	r := &t.rollout
 	r.samples, r.episodes = r.samples[:0], r.episodes[:0]

@@ -15,6 +15,8 @@ type Budget struct {
 	Time  time.Duration
 	// Slice is for real time. If it is not 0, thinking is spread over the steps, this much before each.
 	Slice time.Duration
+	// Stop, if it is not nil, ends the thinking when it is closed.
+	Stop <-chan struct{}
 }
 
 // A Plan is the best way known to play on from a state.
@@ -25,6 +27,8 @@ type Plan struct {
 	Played  int     // how many of them have been
 	// Lead is how many steps will be played while the whole budget is thought through: 0, except in real time.
 	Lead int
+	// Expired reports whether the budget is spent, for a strategy that does long work of its own as it starts.
+	Expired func() bool
 }
 
 // Committed returns the actions with which every new plan has to start.
@@ -46,6 +50,7 @@ type Pass struct {
 	Prefix       []int
 	Guide        Guide
 	Width, Depth int
+	Key          func(*Node) uint64      // see [Beam]
 	Stop         func(leader *Node) bool // if set, ends the search early
 	Cost         int                     // what a node counts for in a budget of nodes; 0 means 1
 }
@@ -68,6 +73,14 @@ func (a Agent) Join(game env.Game, seat int) agents.Player {
 	p := &planner{Agent: a, game: game, fallback: a.Fallback.Join(game, seat)}
 	p.replan()
 	return p
+}
+
+// Think spends the budget on a game and returns the best actions found, which may stop short of the episode's end.
+func (a Agent) Think(game env.Game) []int {
+	p := &planner{Agent: a, game: game}
+	p.replan()
+	p.think()
+	return p.plan.Actions
 }
 
 type planner struct {
@@ -102,8 +115,20 @@ func (p *planner) replan() {
 	if p.Budget.Slice > 0 {
 		p.plan.Lead = 1 + int((p.Budget.Time-p.spent)/p.Budget.Slice)
 	}
+	started := time.Now()
+	p.plan.Expired = func() bool { return p.expired(p.spent + time.Since(started)) }
 	p.next = p.Strategy(&p.plan)
 	p.begin(nil)
+	p.spent += time.Since(started)
+}
+
+func (p *planner) expired(spent time.Duration) bool {
+	select {
+	case <-p.Budget.Stop:
+		return true
+	default:
+		return p.Budget.Time > 0 && spent >= p.Budget.Time || p.Budget.Nodes > 0 && p.nodes >= p.Budget.Nodes
+	}
 }
 
 func (p *planner) Act() int {
@@ -119,7 +144,7 @@ func (p *planner) think() {
 	started, before := time.Now(), p.spent
 	for p.pass != nil {
 		p.spent = before + time.Since(started)
-		if p.Budget.Time > 0 && p.spent >= p.Budget.Time || p.Budget.Nodes > 0 && p.nodes >= p.Budget.Nodes {
+		if p.expired(p.spent) {
 			p.adopt()
 			p.pass = nil
 			return
@@ -146,6 +171,7 @@ func (p *planner) begin(last *Beam) {
 		depth = 0
 	}
 	p.nodes += int64(1 + len(p.pass.Prefix))
+	p.beam.Key = p.pass.Key
 	p.beam.Start(root, p.pass.Guide, p.pass.Width, depth)
 }
 

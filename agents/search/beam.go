@@ -23,7 +23,9 @@ type Node struct {
 	// The guide sets these.
 	Worth   float64 // nodes of one depth compete by it
 	Gain    float64 // whatever the guide wants to add up along a path
+	Memo    float64 // whatever else it wants to hand down
 	Actions []int   // those worth trying from here
+	Void    bool    // its score does not count
 
 	step step
 }
@@ -37,6 +39,9 @@ type Guide func(parent, node *Node) bool
 // A Beam searches breadth first, keeping at each depth only the best node for each key, and only the best of those.
 // It reuses its memory from one search to the next.
 type Beam struct {
+	// Key, if set, stands in for the game's own.
+	Key func(*Node) uint64
+
 	guide        Guide
 	width, depth int
 
@@ -97,17 +102,18 @@ func (b *Beam) try(parent *Node, s step) {
 	b.actions[0] = int(s.action)
 	node.Status = node.Game.Step(b.actions[:], b.rewards[:])
 	node.Depth, node.Reward, node.Gain, node.step = parent.Depth+1, b.rewards[0], parent.Gain, s
-	if score := node.Game.Score(0); score > b.topScore {
+	keep := b.guide(parent, node)
+	if score := node.Game.Score(0); score > b.topScore && !node.Void {
 		b.top, b.topScore = s, score
 	}
-	switch keep := b.guide(parent, node); {
+	switch {
 	case !keep:
 	case node.Status != env.Running:
 		if node.Worth > b.endWorth {
 			b.end, b.endWorth = s, node.Worth
 		}
 	default:
-		key := node.Game.(env.Copier).Key()
+		key := b.keyOf(node)
 		rival, taken := b.byKey[key]
 		if !taken {
 			b.byKey[key] = len(b.next)
@@ -121,6 +127,13 @@ func (b *Beam) try(parent *Node, s step) {
 	b.spare = append(b.spare, node)
 }
 
+func (b *Beam) keyOf(node *Node) uint64 {
+	if b.Key != nil {
+		return b.Key(node)
+	}
+	return node.Game.(env.Copier).Key()
+}
+
 func (b *Beam) copyOf(game env.Game) *Node {
 	var node *Node
 	if last := len(b.spare) - 1; last >= 0 {
@@ -128,7 +141,7 @@ func (b *Beam) copyOf(game env.Game) *Node {
 	} else {
 		node = new(Node)
 	}
-	node.Game, node.Actions = game.(env.Copier).CopyTo(node.Game), node.Actions[:0]
+	node.Game, node.Actions, node.Void = game.(env.Copier).CopyTo(node.Game), node.Actions[:0], false
 	return node
 }
 

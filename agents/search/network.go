@@ -15,7 +15,7 @@ func NetworkGuide(network *nn.Network, gamma float64, floor float32) Guide {
 	probs := make([]float32, network.Shape().Actions)
 	seen := env.Observation{Legal: make([]bool, len(probs))}
 	input := make([][]env.Feature, 1)
-	return func(parent, node *Node) bool {
+	return func(_, node *Node) bool {
 		discount := math.Pow(gamma, float64(max(0, node.Depth-1)))
 		node.Gain += discount * float64(node.Reward)
 		node.Worth = node.Gain

@@ -105,8 +105,9 @@ type Status struct {
 	Outcome   Outcome
 
 	Obstacles uint64 // a hash of where the rocks, beards and trampolines are
+	Beards    int    // how many more there are than at the start
 	Opened    int    // higher-order rocks that have become lambdas
-	Rerouted  bool   // the last turn may have closed a way for good: a rock landed, beards changed, or the robot jumped
+	Rerouted  bool   // the last turn may have closed a way for good: by a rock, a beard, water or a jump
 }
 
 // A Mine is a game's state. Its fields are for reading.

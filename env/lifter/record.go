@@ -18,6 +18,11 @@ type Record struct {
 	Result
 }
 
+// NewRecord returns the record of a route that has led to the given end.
+func NewRecord(text, route string, end *Mine) Record {
+	return Record{recordVersion, text, route, end.Result()}
+}
+
 // A Result is how a route has done.
 type Result struct {
 	Score   int    `json:"score"`
@@ -35,7 +40,7 @@ func (g *Game) Record(actions [][]int) any {
 			route[i] = int(Wait)
 		}
 	}
-	return Record{recordVersion, g.text, RouteText(route), g.mine.Result()}
+	return NewRecord(g.text, RouteText(route), &g.mine)
 }
 
 type playback struct {

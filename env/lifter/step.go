@@ -1,6 +1,10 @@
 package lifter
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/dashgym/dashgym/internal/feature"
+)
 
 // Step plays one command, unless the game is over.
 func (m *Mine) Step(command Command) {
@@ -26,7 +30,7 @@ func (m *Mine) Step(command Command) {
 		m.Wet = 0
 	}
 	if m.Flooding > 0 && m.Turn%m.Flooding == 0 {
-		m.Water++
+		m.Water, m.Rerouted = m.Water+1, true
 	}
 	if crushed || m.Wet > m.Waterproof {
 		m.Outcome = Dead
@@ -96,6 +100,7 @@ func (m *Mine) set(at int, cell Cell) {
 	old := m.Cells[at]
 	m.history.note(at, old)
 	m.Cells[at], m.Obstacles = cell, m.Obstacles^obstacleHash(at, old)^obstacleHash(at, cell)
+	m.Beards += feature.Bit(cell == Beard) - feature.Bit(old == Beard)
 	above := at + m.Stride
 	switch cell {
 	case Empty:

@@ -42,7 +42,7 @@ func (w *walks) search(m *Mine) {
 	}
 	w.ways, w.lambdas, w.queue, w.length[m.Robot] = [Wait]way{}, 0, append(w.queue[:0], int32(m.Robot)), 1
 	offsets := [Wait]int{-1, 1, m.Stride, -m.Stride}
-	for i := 0; i < min(len(w.queue), maxWalked); i++ {
+	for i := 0; i < min(len(w.queue), maxWalked); i++ { //nolint:intrange // the queue grows
 		at := int(w.queue[i])
 		first, length := w.firstMove[at], w.length[at]+1
 		if i > 0 && w.arrive(m, at) {

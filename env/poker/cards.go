@@ -28,7 +28,7 @@ func (c Card) Suit() int { return int(c >> 4) }
 // String gives the card as records do, such as "Th".
 func (c Card) String() string { return string([]byte{rankLetters[c.Rank()], suitLetters[c.Suit()]}) }
 
-func cardsText(cards []Card) string { return strings.Trim(fmt.Sprint(cards), "[]") }
+func cardsText(cards []Card) string { return strings.Trim(fmt.Sprintf("%v", cards), "[]") }
 
 func parseCards(text string) (cards []Card, err error) {
 	for word := range strings.FieldsSeq(text) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
 	"github.com/dashgym/dashgym/agents"
@@ -77,16 +78,18 @@ func TestAHeadingKeepsItsDirection(t *testing.T) {
 	})
 }
 
-// Robots that chase the nearest fragment on a small disc come to stand on one spot, so ties decide most of the score.
 func TestNoSeatHasAnEdge(t *testing.T) {
-	var totals [4]float64
-	for seed := range uint64(150) {
-		for side, score := range round("nearest", seed, eval.Match{Settings: env.Settings{"players": "4", "radius": "8", "time": "200"}}).Scores {
-			totals[side] += score
+	var scores [4][]float64
+	for seed := range uint64(600) {
+		for side, score := range round("nearest", seed, eval.Match{Settings: env.Settings{"players": "4", "radius": "8", "time": "25"}}).Scores {
+			scores[side] = append(scores[side], score)
 		}
 	}
-	if slices.Max(totals[:]) > 1.06*slices.Min(totals[:]) {
-		t.Errorf("the seats total %v", totals)
+	fair := stat.Mean(slices.Concat(scores[:]...), nil)
+	for side := range scores {
+		if mean, deviation := stat.MeanStdDev(scores[side], nil); math.Abs(mean-fair) > 3*stat.StdErr(deviation, 600) {
+			t.Errorf("seat %d scores %v, where the mean is %v", side, mean, fair)
+		}
 	}
 }
 

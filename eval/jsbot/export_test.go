@@ -72,8 +72,7 @@ func TestTheExportedBotCopesWithAnotherPace(t *testing.T) {
 	bot, _ := exported(t, false, 0)
 	m := newMatch(t, env.Level{Text: corridor}, "1200")
 	m.Log.SetPace(1000) // the clock then shows 2 seconds, which at the contest's pace would be 20 frames
-	m.Patient = true
-	if log := play(t, m, bot, nil); log.Totals == nil || log.Score != 1 {
+	if log := play(t, m, bot, func(b Bot) Bot { return tardy{b, m, never} }); log.Totals == nil || log.Score != 1 {
 		t.Errorf("played %q (%v)", log.Commands, log.Error)
 	}
 }

@@ -69,11 +69,11 @@ func (w *worker) receive(into any) {
 
 func (w *worker) send() {
 	w.sending.Lock()
-	defer w.sending.Unlock()
 	if w.to.Encode(w.next) != nil {
 		os.Exit(0)
 	}
 	w.next.Log, w.next.Prompt = nil, ""
+	w.sending.Unlock()
 }
 
 // fail stops the program for good. A Lua error would not do for a limit, since a coroutine can catch one.

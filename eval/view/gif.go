@@ -71,10 +71,7 @@ func GIF(playback env.Playback, interval time.Duration, steps, every int) ([]byt
 
 // Image returns one picture as a GIF would show it.
 func Image(p env.Picture) image.Image {
-	c := newCanvas()
-	frame := c.paint(p)
-	frame.Palette = c.palette
-	return frame
+	return newCanvas().paint(p)
 }
 
 func newCanvas() *canvas {
@@ -112,10 +109,11 @@ func (c *canvas) paint(p env.Picture) *image.Paletted {
 	}
 	for _, i := range changed {
 		if c.paintTile(frame, cell(i), p.Tiles[i]); p.Style == env.Text {
+			frame.Palette = c.palette
 			write(frame, cell(i), 2, string(p.Tiles[i].Glyph))
 		}
 	}
-	if newCaption {
+	if frame.Palette = c.palette; newCaption {
 		draw.Draw(frame, caption, image.Black, image.Point{}, draw.Src)
 		write(frame, caption, 5, p.Caption)
 	}

@@ -22,13 +22,22 @@ func Read(path string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := decode(file)
+	text, err := ReadFrom(file, limit)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	return text, nil
+}
+
+// ReadFrom is Read for a stream.
+func ReadFrom(in io.Reader, limit int) ([]byte, error) {
+	text, err := decode(in)
+	if err != nil {
+		return nil, err
+	}
 	data, err := readAtMost(text, limit)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, err
 	}
 	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), nil

@@ -28,9 +28,11 @@ func Network(ctx context.Context, game env.Definition) (Comparison, error) {
 	if err != nil {
 		return Comparison{}, err
 	}
-	batch := make([][]env.Feature, batchSize)
-	for i := range batch {
-		batch[i] = first.Observations[i].Features
+	var batch [][]env.Feature
+	for _, seen := range first.Observations {
+		if seen.Acting && len(batch) < batchSize {
+			batch = append(batch, seen.Features)
+		}
 	}
 	shape := nn.Shape{Features: vector.Spec().Features, Hidden: train.DefaultConfig(game).Hidden, Actions: vector.Spec().Actions}
 	ours, err := customStep(shape, batch)

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"os"
 	"time"
+
+	"github.com/dashgym/dashgym/env"
 )
 
 // mark ends the file, after the payload and its length.
@@ -18,6 +20,7 @@ const mark = "\x00dashgym payload 1\x00"
 // A Payload is an agent and how it is to play.
 type Payload struct {
 	Checkpoint []byte        `json:"checkpoint"`
+	Settings   env.Settings  `json:"settings,omitempty"`
 	Likeliest  bool          `json:"likeliest"`
 	Thinking   time.Duration `json:"thinking"` // 0 for the policy alone
 }

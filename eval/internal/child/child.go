@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,7 +24,7 @@ const (
 
 // A Process is a running program.
 type Process struct {
-	Stdin  io.Writer
+	Stdin  io.WriteCloser
 	Stdout io.Reader
 
 	cmd     *exec.Cmd
@@ -36,6 +37,18 @@ type Process struct {
 	echo   io.Writer
 	echoed int
 	tail   []byte // the end of its standard error
+}
+
+// Program returns the full path of an executable file, which is never looked for on the system's path.
+func Program(path string) (string, error) {
+	full, err := filepath.Abs(path)
+	if err == nil {
+		_, err = exec.LookPath(full)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s cannot be run: %w", path, errors.Unwrap(err))
+	}
+	return full, nil
 }
 
 // Start runs the command, and kills it if it holds more than memoryLimit bytes. If echo is not nil it gets the first
@@ -95,11 +108,25 @@ func (p *Process) Kill() {
 	_ = p.stdout.Close()
 }
 
-// Fate says how a program that has closed its output ended, as the rest of a sentence about it.
-func (p *Process) Fate() string {
+// Interrupt sends SIGINT, on systems that have it.
+func (p *Process) Interrupt() { interruptAll(p.cmd.Process) }
+
+// Await waits a while for the program to exit, and reports whether it has.
+func (p *Process) Await(limit time.Duration) bool {
 	select {
 	case <-p.exited:
-	case <-time.After(2 * exitGrace):
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
+
+// Success is the [Process.Fate] of a program that has ended well.
+const Success = "exited with code 0"
+
+// Fate says how a program that has closed its output ended, as the rest of a sentence about it.
+func (p *Process) Fate() string {
+	if !p.Await(2 * exitGrace) {
 		return "closed its output"
 	}
 	p.mutex.Lock()

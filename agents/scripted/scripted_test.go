@@ -1,0 +1,62 @@
+package scripted
+
+import (
+	"testing"
+
+	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/ltg"
+	"github.com/dashgym/dashgym/eval"
+)
+
+func bot(t *testing.T, game, name string) eval.Bot {
+	t.Helper()
+	if name == "" {
+		return nil
+	} else if name != checkpoints.PretrainedName {
+		return eval.Resident(agents.Baselines(game)[name])
+	}
+	c, err := checkpoints.Pretrained(game)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return eval.Resident(agents.Policy{Network: c.Network})
+}
+
+// The shipped agents are here too, which catches a change of features that forgets to raise their version.
+func TestEachAgentIsAsStrongAsItShouldBe(t *testing.T) {
+	short := env.Settings{"time": "500"}
+	for _, c := range []struct {
+		game, agent, against string
+		settings             env.Settings
+		levels               int
+		least                float64 // its mean
+	}{
+		{"poker", "tight", "caller", nil, 200, 2}, {"poker", "tight", "fifty", nil, 200, 2}, {"poker", "tight", "raiser", nil, 200, 2},
+		{"poker", "pushfold", "folder", nil, 20, 4}, {"poker", "pretrained", "pushfold", nil, 1000, 1.6},
+		{"ltg", "looper", "idle", env.Settings{"cut": "300"}, 6, 6}, {"ltg", "rush", "idle", env.Settings{"cut": "5000"}, 6, 6},
+		{"ltg", "looper", "sniper", nil, 2, 2}, {"ltg", "pretrained", "idle", env.Settings{"cut": "400"}, 6, 6},
+		{"ltg", "pretrained", "looper", nil, 20, 4},
+		{"shelesnake", "spread", "claim", short, 20, 62}, {"shelesnake", "pretrained", "spread", short, 20, 68},
+		{"lifter", "greedy", "", nil, 100, 850}, {"lifter", "pretrained", "", nil, 100, 930},
+	} {
+		game, _ := env.Lookup(c.game)
+		local := eval.Local{Game: game, Settings: c.settings, Bot: bot(t, c.game, c.agent), Against: bot(t, c.game, c.against)}
+		result, err := eval.Run(t.Context(), local, eval.ValidationLevels(c.levels), 2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if result.Mean < c.least {
+			t.Errorf("%+v: its mean is %v", c, result.Mean)
+		}
+	}
+}
+
+func TestTheSniperKillsSlot0Within150Turns(t *testing.T) {
+	match := eval.Match{Game: ltg.Definition(), Settings: env.Settings{"cut": "150"}}
+	o, err := match.Play(t.Context(), env.Level{}, func(side, _ int) eval.Bot { return bot(t, ltg.Name, []string{"idle", "sniper"}[side]) })
+	if err != nil || o.Game.(*ltg.Game).State().Sides[0].Vitality[0] != 0 {
+		t.Errorf("it lives: %v", err)
+	}
+}

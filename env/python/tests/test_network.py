@@ -1,0 +1,54 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+import torch
+from stable_baselines3 import PPO
+
+import dashgym
+from dashgym import sb3
+from dashgym._program import find
+from dashgym.network import Network
+
+PRETRAINED = Path(__file__).parents[3] / "checkpoints" / "pretrained"
+
+
+def evaluate(game, agent, *flags):
+    return json.loads(subprocess.check_output([find(), "eval", game, "--agent", agent, "--json", *flags]))
+
+
+@pytest.mark.parametrize("game", ["jsdash", "lifter", "poker", "ltg"])
+def test_a_checkpoint_plays_the_same_games_in_pytorch(game):
+    network = Network.load(PRETRAINED / f"{game}.safetensors")
+    with dashgym.Env(game) as env:
+        for episode in evaluate(game, "pretrained", "--seeds=1-3", "--moves=likeliest")["episodes"]:
+            features, info = env.reset(options={"level": episode["seed"]})
+            ended, steps = False, 0
+            while not ended:
+                logits = network(torch.tensor(features[None]))[0][0]
+                action = logits.masked_fill(torch.tensor(info["action_mask"] == 0), -torch.inf).argmax()
+                features, _, ended, _, info = env.step(int(action))
+                steps += 1
+            assert info["score"] == episode["score"]
+            assert "seat" in episode or steps == episode["steps"]
+
+
+def test_a_damaged_checkpoint_is_refused(tmp_path):
+    data = (PRETRAINED / "poker.safetensors").read_bytes()
+    (tmp_path / "bad").write_bytes(data[:-1] + bytes([data[-1] ^ 1]))
+    with pytest.raises(ValueError, match="damaged"):
+        Network.load(tmp_path / "bad")
+
+
+def test_what_stable_baselines_learns_can_be_evaluated_and_exported(tmp_path):
+    torch.set_num_threads(1)
+    vector = dashgym.VectorEnv("jsdash", 128, settings={"patience": 50, "haste_penalty": 0})
+    model = PPO(sb3.Policy, sb3.VecEnv(vector), 0.002, n_steps=32, batch_size=512, n_epochs=1, ent_coef=0.01, seed=1)
+    model.learn(250_000)
+    path = tmp_path / "learned.safetensors"
+    model.policy.network.save(path, vector.game, vector.feature_version)
+    vector.close()
+    learned, random = (evaluate("jsdash", agent, "--seeds=validation:40")["mean"] for agent in (path, "random"))
+    assert learned > 4 * random
+    subprocess.run([find(), "export", "jsdash", "--agent", path, "--out", tmp_path / "bot.js"], check=True)

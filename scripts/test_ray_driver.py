@@ -1,0 +1,79 @@
+"""Tests the driver on a real Ray, which is only ever started in a network namespace that has nothing but loopback."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from safetensors.numpy import load_file
+
+DRIVER = Path(__file__).with_name("ray_driver.py")
+PROGRAM = os.environ.get("DASHGYM", "dashgym")
+ISOLATED = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+
+
+@pytest.fixture(autouse=True)
+def _isolated_folder(tmp_path, monkeypatch):
+    try:
+        subprocess.run([*ISOLATED, "true"], check=True)
+    except (OSError, subprocess.CalledProcessError):
+        pytest.skip("there are no network namespaces here, and Ray is not started without one")
+    monkeypatch.chdir(tmp_path)
+
+
+def drive(line):
+    return subprocess.Popen([*ISOLATED, sys.executable, DRIVER, *line.split()], stdout=subprocess.PIPE)
+
+
+def local(line):
+    return subprocess.check_output([PROGRAM, *line.split()])
+
+
+def weights(run):
+    return {k: v.tobytes() for k, v in load_file(f"{run}/latest.safetensors").items() if k != "trainer"}
+
+
+def busy_worker(driver):
+    """Returns the process of a Ray worker in the driver's namespace that is running the program."""
+    namespace = os.readlink(f"/proc/{driver.pid}/ns/net")
+    for folder in Path("/proc").glob("[0-9]*"):
+        try:
+            if (folder / "cmdline").read_bytes().startswith(b"./dashgym\0eval") and (
+                os.readlink(folder / "ns/net") == namespace
+            ):
+                return int((folder / "stat").read_text().rpartition(")")[2].split()[1])
+        except OSError:
+            continue
+    return None
+
+
+def test_evaluation_survives_a_killed_worker():
+    local("train poker --steps 1 --validation-seeds 1 --out run")
+    flags = "poker --agent run --against pretrained --seeds 1-600"
+    driver = drive(f"--shares 3 eval {flags}")
+    while (worker := busy_worker(driver)) is None:
+        assert driver.poll() is None, "it ended before a worker was seen"
+        time.sleep(0.01)
+    os.kill(worker, signal.SIGKILL)
+    assert json.loads(driver.communicate()[0]) == json.loads(local(f"eval {flags} --json"))
+
+
+SMALL = "lifter --steps 2048 --envs 16 --validation-seeds 4 --workers 1"
+
+
+def test_a_sweep_brings_back_each_run():
+    Path("settings.json").write_text('{"gamma": 0.9}')
+    assert drive(f"--vary seed=1,2 --vary set=rocks=0,1 --out runs sweep {SMALL} --config settings.json").wait() == 0
+    local(f"train {SMALL} --gamma 0.9 --seed 2 --set rocks=0 --out here")
+    assert len(os.listdir("runs")) == 4
+    assert weights("runs/seed=2_set=rocks=0") == weights("here")
+
+
+def test_expert_iteration_learns_the_same_weights():
+    assert drive(f"--shares 3 expert {SMALL} --out there").wait() == 0
+    local(f"train {SMALL} --algo expert --out here")
+    assert weights("there") == weights("here")
