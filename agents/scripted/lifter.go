@@ -10,45 +10,83 @@ import (
 
 func init() {
 	agents.Register(lifter.Name, "greedy", agents.AgentFunc(func(game env.Game, _ int) agents.Player {
-		route, _ := GreedyRoute(game.(*lifter.Game).Mine(), func() bool { return false })
+		route, _ := GreedyRoute(game.(*lifter.Game).Mine(), 0, func() bool { return false })
 		return agents.Follow(route, int(lifter.Abort))
 	}))
 }
 
 const (
-	greedyTries    = 40 // walks tried for one lambda
-	greedyPatience = 30 // turns waited for rocks to settle
-	escapeTurns    = 4  // a walk is safe if the robot can live this much longer
+	greedyTries     = 40     // walks tried for one lambda
+	greedyPatience  = 30     // turns waited for rocks to settle
+	rememberedWalks = 20_000 // bounds the memory for undoing
+	escapeTurns     = 4      // a walk is safe if the robot can live this much longer
 )
 
 // GreedyRoute goes to the nearest lambda that is safe to reach, again and again, and then to the lift. It tries each
-// walk before it takes it, and the route ends where the score was highest. It never copies the mine after the start, so
-// it serves for maps of any size.
-func GreedyRoute(start *lifter.Mine, stop func() bool) (route []int, score int) {
-	d := digger{steps: make([]walkStep, len(start.Cells)), stop: stop}
+// walk before it takes it, and the route ends where the score was highest. It undoes turns and never copies the mine,
+// so it serves for maps of any size.
+//
+// When it is stuck it takes back some walks and shuns the lambda that the first of those led to, up to retries times
+// in a row. The baseline has none.
+func GreedyRoute(start *lifter.Mine, retries int, stop func() bool) (route []int, score int) {
+	d := digger{steps: make([]walkStep, len(start.Cells)), shunned: make([]bool, len(start.Cells)), stop: stop}
 	d.CopyFrom(start)
-	best, score := 0, d.Score()
-	for waited := 0; d.Outcome == lifter.Playing && waited < greedyPatience && !stop(); {
-		if d.advance() {
-			waited = 0
+	d.Remember()
+	score = d.Score()
+	for failures := 0; ; failures++ {
+		if length, reached := d.dig(); reached > score {
+			route, score, failures = append(route[:0], d.route[:length]...), reached, 0
+		}
+		if d.Outcome == lifter.Won || failures >= retries || len(d.walks) == 0 || stop() {
+			return route, score
+		}
+		kept := max(0, len(d.walks)-1<<(failures%8))
+		d.shunned[d.walks[kept].goal] = true
+		d.rewind(d.walks[kept].start)
+		d.walks = d.walks[:kept]
+	}
+}
+
+// dig goes on until it is stuck, and returns the length of the route at which the score was highest.
+func (d *digger) dig() (length, score int) {
+	length, score = len(d.route), d.Score()
+	for waited := 0; d.Outcome == lifter.Playing && waited < greedyPatience && !d.stop(); {
+		if len(d.walks) == rememberedWalks {
+			d.walks = d.walks[:0]
+			d.Remember()
+		}
+		if start := len(d.route); d.advance() {
+			waited, d.walks = 0, append(d.walks, takenWalk{start, d.Robot})
 		} else if waited++; d.Still() || !d.try([]lifter.Command{lifter.Wait}) {
 			break
 		}
 		if d.Score() > score {
-			best, score = len(d.route), d.Score()
+			length, score = len(d.route), d.Score()
 		}
 	}
-	return d.route[:best], score
+	return length, score
+}
+
+// A takenWalk is where in the route one starts, and the place that it led to.
+type takenWalk struct{ start, goal int }
+
+func (d *digger) rewind(length int) {
+	for len(d.route) > length {
+		d.Undo()
+		d.route = d.route[:len(d.route)-1]
+	}
 }
 
 type digger struct {
 	lifter.Mine
-	stop   func() bool
-	route  []int
-	banned []edge // that have failed on the way to this lambda
-	steps  []walkStep
-	search int32
-	queue  []int
+	stop    func() bool
+	route   []int
+	walks   []takenWalk // that can still be taken back
+	shunned []bool      // by place
+	banned  []edge      // that have failed on the way to this lambda
+	steps   []walkStep
+	search  int32
+	queue   []int
 }
 
 type edge struct {
@@ -64,8 +102,8 @@ type walkStep struct {
 
 func (d *digger) advance() bool {
 	d.banned = d.banned[:0]
-	for range greedyTries {
-		if walk := d.shortestWalk(); walk == nil || d.stop() {
+	for try := range greedyTries {
+		if walk := d.shortestWalk(try >= greedyTries/2); walk == nil || d.stop() {
 			return false
 		} else if d.try(walk) {
 			return true
@@ -74,12 +112,13 @@ func (d *digger) advance() bool {
 	return false
 }
 
-func (d *digger) shortestWalk() (walk []lifter.Command) {
+// shortestWalk keeps out of the water if dry is set.
+func (d *digger) shortestWalk(dry bool) (walk []lifter.Command) {
 	d.search++
 	d.steps[d.Robot].search, d.queue = d.search, append(d.queue[:0], d.Robot)
 	for i := 0; i < len(d.queue); i++ {
 		at := d.queue[i]
-		if cell := d.Cells[at]; cell == lifter.Lambda || cell == lifter.OpenLift {
+		if cell := d.Cells[at]; cell == lifter.Lambda && !d.shunned[at] || cell == lifter.OpenLift {
 			for ; at != d.Robot; at = int(d.steps[at].from) {
 				walk = append(walk, d.steps[at].move)
 			}
@@ -92,7 +131,7 @@ func (d *digger) shortestWalk() (walk []lifter.Command) {
 			if d.Cells[to] == lifter.Trampoline {
 				to = d.Landing(to)
 			}
-			if open && d.steps[to].search != d.search && !slices.Contains(d.banned, edge{at, move}) {
+			if open = open && (!dry || to >= min(at, (d.Water+1)*d.Stride)); open && d.steps[to].search != d.search && !slices.Contains(d.banned, edge{at, move}) {
 				d.steps[to], d.queue = walkStep{d.search, int32(at), move}, append(d.queue, to)
 			}
 		}
@@ -102,7 +141,6 @@ func (d *digger) shortestWalk() (walk []lifter.Command) {
 
 // try takes the walk if it is safe, shaving on the way. Otherwise it bans the step that failed.
 func (d *digger) try(walk []lifter.Command) bool {
-	d.Remember()
 	before := len(d.route)
 	for i, move := range walk {
 		from := d.Robot
@@ -111,9 +149,7 @@ func (d *digger) try(walk []lifter.Command) bool {
 		}
 		d.play(move)
 		if d.Outcome == lifter.Dead || move != lifter.Wait && d.Robot == from || i == len(walk)-1 && !d.escapes(escapeTurns) {
-			for d.Undo() {
-				d.route = d.route[:before]
-			}
+			d.rewind(before)
 			d.banned = append(d.banned, edge{from, move})
 			return false
 		}

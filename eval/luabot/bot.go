@@ -90,7 +90,7 @@ func (g *guest) launch() error {
 		return err
 	}
 	cmd := exec.Command(self)
-	cmd.Env = append(os.Environ(), workerVariable+"=1", "GOMAXPROCS=1")
+	cmd.Env = append(os.Environ(), workerVariable+"=1", "GOMAXPROCS=1", "GOGC=300")
 	limit := int64(workerBytes)
 	if g.Lenient {
 		limit *= 4

@@ -17,6 +17,8 @@ import (
 const (
 	// maxBeamCells is the largest map on which copies are cheap enough for a beam. Above it the greedy route stands.
 	maxBeamCells = 40_000
+	// cellsPerRetry gives the greedy route more second thoughts where the beams can do less.
+	cellsPerRetry = 500
 	// stalePasses in a row that gain nothing end the thinking.
 	stalePasses = 3000
 	// After patience passes that do not improve an attempt, the next starts afresh or, this often, from the best route.
@@ -36,7 +38,7 @@ func mineOf(game env.Game) *lifter.Mine { return game.(*lifter.Game).Mine() }
 func Strategy(network *nn.Network) func(*search.Plan) search.Strategy {
 	return func(plan *search.Plan) search.Strategy {
 		root := mineOf(plan.Root)
-		route, score := scripted.GreedyRoute(root, plan.Expired)
+		route, score := scripted.GreedyRoute(root, len(root.Cells)/cellsPerRetry, plan.Expired)
 		if float64(score) > plan.Score {
 			plan.Actions, plan.Score = route, float64(score)
 		}

@@ -21,10 +21,15 @@ class Network(nn.Module):
         super().__init__()
         self.shape = {"features": features, "hidden": list(hidden), "actions": actions}
         self.rows = nn.EmbeddingBag(features, hidden[0], mode="sum")
-        nn.init.normal_(self.rows.weight, std=0.05)
         self.bias = nn.Parameter(torch.zeros(hidden[0]))
         self.dense = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise(hidden))
         self.policy, self.value = nn.Linear(hidden[-1], actions), nn.Linear(hidden[-1], 1)
+        nn.init.normal_(self.rows.weight, std=0.05)  # the first weights are drawn as dashgym draws its own
+        for layer in self.modules():
+            if isinstance(layer, nn.Linear):
+                is_head = layer in (self.policy, self.value)
+                nn.init.normal_(layer.weight, std=0.01 if is_head else (2 / layer.in_features) ** 0.5)
+                nn.init.zeros_(layer.bias)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Takes a batch of observations in the features view."""

@@ -110,10 +110,7 @@ class Policy(ActorCriticPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
         self._build_mlp_extractor()
         self.action_net, self.value_net = _Head(self.network.policy), _Head(self.network.value)  # type: ignore[assignment]
-        for head in (self.network.policy, self.network.value):
-            torch.nn.init.normal_(head.weight, std=0.01)
-            torch.nn.init.zeros_(head.bias)
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), fused=True)
+        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-7, fused=True)
 
     def _get_action_dist_from_latent(self, latent_pi: Tensor) -> Distribution:
         logits = self.action_net(latent_pi)

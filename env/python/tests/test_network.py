@@ -44,8 +44,9 @@ def test_a_damaged_checkpoint_is_refused(tmp_path):
 def test_what_stable_baselines_learns_can_be_evaluated_and_exported(tmp_path):
     torch.set_num_threads(1)
     vector = dashgym.VectorEnv("jsdash", 128, settings={"patience": 50, "haste_penalty": 0})
-    model = PPO(sb3.Policy, sb3.VecEnv(vector), 0.002, n_steps=32, batch_size=512, n_epochs=1, ent_coef=0.01, seed=1)
-    model.learn(250_000)
+    settings = {"n_steps": 32, "batch_size": 512, "n_epochs": 1, "ent_coef": 0.01, "vf_coef": 0.25, "gae_lambda": 0.9}
+    model = PPO(sb3.Policy, sb3.VecEnv(vector), 0.002, seed=1, **settings)
+    model.learn(500_000)
     path = tmp_path / "learned.safetensors"
     model.policy.network.save(path, vector.game, vector.feature_version)
     vector.close()
