@@ -65,7 +65,7 @@ func (f *agentFlags) check() error {
 // checkBudget refuses a budget that nothing among the agents would use.
 func (f *agentFlags) checkBudget(game string, names ...string) error {
 	contest := contests[game]
-	timed := contest.bot != nil && slices.ContainsFunc(names, func(name string) bool { return contest.namesBot(game, name) })
+	timed := contest.timed && slices.ContainsFunc(names, func(name string) bool { return contest.namesBot(game, name) })
 	if !f.search && (f.flags.Changed("budget") && !timed || f.flags.Changed("nodes")) {
 		return usagef("--budget and --nodes limit a search: add --search")
 	}

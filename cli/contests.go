@@ -29,6 +29,8 @@ type contest struct {
 	// bot opens such a bot, unless the game is played in real time.
 	// Its thinking time is 0 for the contest's own.
 	bot func(name string, thinking time.Duration) (eval.Bot, error)
+	// timed is true if --budget may set that time.
+	timed bool
 	// botSettings are those that a game with such a bot in it has to have.
 	botSettings env.Settings
 	// realtime puts such a bot, or else the agent, on the contest's clock.

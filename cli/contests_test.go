@@ -76,6 +76,26 @@ func TestPlayPrintsPlayersInSeatOrder(t *testing.T) {
 	}
 }
 
+func TestRecordsOfVersion1Replay(t *testing.T) {
+	for _, game := range []string{"lifter", "poker", "ltg"} {
+		if got := succeed(t, fmt.Sprintf("replay %s testdata/%[1]s-v1.json --json", game)); got != read(t, "testdata/"+game+"-v1.result.json") {
+			t.Errorf("%s: %s", game, got)
+		}
+	}
+}
+
+func TestSharesOfAnEvaluationMergeIntoTheWhole(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const line = "eval poker --seeds 1-3 --json"
+	var parts string
+	for share := range 4 {
+		parts += succeed(t, fmt.Sprintf("%s --share %d/4", line, share+1))
+	}
+	if write(t, "parts", parts); succeed(t, "merge parts") != succeed(t, line) {
+		t.Error("they differ")
+	}
+}
+
 func TestWrongCallsForTheContests(t *testing.T) {
 	for line, want := range map[string]string{
 		"play shelesnake 5": "has to follow a player", "play poker tight": "2 to 10", "play poker tight ftp://x": "not a URL",

@@ -25,6 +25,7 @@ func init() {
 		bot: func(name string, thinking time.Duration) (eval.Bot, error) {
 			return lifterbot.Open(name, cmp.Or(thinking, lifterbot.ContestTime))
 		},
+		timed:          true,
 		serve:          serveLifter,
 		exportThinking: lifterbot.ContestTime - 5*time.Second,
 		play:           playLifterCommand,

@@ -15,6 +15,7 @@ import (
 	"github.com/dashgym/dashgym/env/lifter"
 	"github.com/dashgym/dashgym/eval"
 	"github.com/dashgym/dashgym/eval/view"
+	"github.com/dashgym/dashgym/internal/atomicfile"
 	"github.com/dashgym/dashgym/internal/textfile"
 )
 
@@ -56,6 +57,11 @@ func (f *lifterFlags) run(cmd *cobra.Command, args []string) error {
 	game, err := lifter.Definition().New(f.settings)
 	if err = cmp.Or(usage(err), f.check(), f.checkBudget(lifter.Name, f.agent)); err != nil {
 		return err
+	}
+	if f.records != "" {
+		if err := atomicfile.Probe(f.records); err != nil {
+			return err
+		}
 	}
 	level := env.Level{Seed: f.seed}
 	if len(args) > 0 {

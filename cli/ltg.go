@@ -22,6 +22,7 @@ func init() {
 		bot: func(name string, thinking time.Duration) (eval.Bot, error) {
 			return ltgbot.Open(name, cmp.Or(thinking, ltgbot.ContestTime))
 		},
+		timed:       true,
 		botSettings: env.Settings{"openings": "0", "prepared": "0"},
 		serve:       serveLTG,
 		play:        playLTGCommand,

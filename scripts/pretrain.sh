@@ -1,13 +1,18 @@
 #!/usr/bin/env bash
-# Trains the shipped JSDash agent from nothing. Run it again to go on after an interruption.
-# Usage: scripts/pretrain.sh [DIRECTORY]
+# Trains a game's shipped agent from nothing. Run it again to go on after an interruption.
+# Usage: scripts/pretrain.sh GAME [DIRECTORY]
 set -euo pipefail
 cd "$(dirname "$0")/.."
-runs="${1:-runs/pretrain}"
+game="${1:?give a game: jsdash, lifter, shelesnake, poker or ltg}"
+runs="${2:-runs/pretrain}/$game"
+ls "scripts/pretrain/$game"-1-*.json >/dev/null
 go build -o "$runs/dashgym" ./cmd/dashgym
 
-train() { "$runs/dashgym" train jsdash --workers 2 --resume "$@"; }
-train --config scripts/pretrain/jsdash-skills.json --out "$runs/skills"
-train --config scripts/pretrain/jsdash-contest.json --out "$runs/contest" --from "$runs/skills/latest.safetensors"
-train --config scripts/pretrain/jsdash-polish.json --out "$runs/polish" --from "$runs/contest/latest.safetensors"
-cp "$runs/polish/best.safetensors" checkpoints/pretrained/jsdash.safetensors
+# Each of the game's config files is a run, which starts from the last weights of the one before.
+from=""
+for config in "scripts/pretrain/$game"-*.json; do
+  run="$runs/$(basename "$config" .json)"
+  "$runs/dashgym" train "$game" --config "$config" --out "$run" --resume ${from:+--from "$from"}
+  from="$run/latest.safetensors"
+done
+cp "$run/best.safetensors" "checkpoints/pretrained/$game.safetensors"

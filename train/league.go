@@ -2,7 +2,10 @@ package train
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"slices"
 
 	"github.com/dashgym/dashgym/agents"
@@ -11,6 +14,7 @@ import (
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval"
 	"github.com/dashgym/dashgym/internal/hashrand"
+	"github.com/dashgym/dashgym/internal/suggest"
 )
 
 const (
@@ -61,10 +65,14 @@ func (l *league) start(learner *nn.Network) error {
 
 func (l *league) invite(name string) (*member, error) {
 	m := &member{Name: name, Beaten: 0.5}
-	if agents.Baselines(l.spec.Name)[name] != nil {
+	baselines := agents.Baselines(l.spec.Name)
+	if baselines[name] != nil {
 		return m, nil
 	}
 	c, err := checkpoints.Open(name, l.spec.Name)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("no such file, and %w", suggest.Unknown("baseline", name, slices.Sorted(maps.Keys(baselines))))
+	}
 	if err == nil {
 		err = c.Fits(l.spec)
 	}

@@ -252,6 +252,19 @@ func TestARunOfVersion1Resumes(t *testing.T) {
 	}
 }
 
+func TestALeagueOfVersion1Resumes(t *testing.T) {
+	dir, game := t.TempDir(), toy.Roshambo()
+	if err := os.CopyFS(dir, os.DirFS("testdata/league-v1")); err != nil {
+		t.Fatal(err)
+	}
+	config := must(SavedConfig(dir, game))
+	config.Steps += update
+	trainUntil(t, dir, game, config, 0)
+	if standings := string(must(os.ReadFile(filepath.Join(dir, leagueFile)))); !strings.Contains(standings, "step 256") || len(logged(t, dir)) != 3 {
+		t.Errorf("the standings are %s", standings)
+	}
+}
+
 func TestAdvantagesStopAtEndingsAndBootstrapCutOffs(t *testing.T) {
 	samples := []sample{
 		{reward: 1, value: 2},

@@ -41,3 +41,15 @@ func TestSearchSolvesAnyGameThatCanBeCopiedWithinItsBudget(t *testing.T) {
 		}
 	}
 }
+
+func TestWideningServesAnyGame(t *testing.T) {
+	network, err := nn.New(nn.Shape{Features: toy.Doors + 9, Hidden: []int{16}, Actions: toy.Doors}, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	agent := Agent{Strategy: Widening(network, 0.99), Fallback: agents.Random()}
+	result, err := eval.Run(t.Context(), eval.Local{Game: toy.Definition(), Bot: eval.Resident(agent)}, eval.ValidationLevels(5), 1)
+	if err != nil || result.Mean != 1 {
+		t.Errorf("%+v, %v", result, err)
+	}
+}

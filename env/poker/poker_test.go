@@ -243,3 +243,16 @@ func FuzzReplay(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkValue(b *testing.B) {
+	random, hands := hashrand.New(), make([]Set, 1<<16)
+	for i := range hands {
+		for range 7 {
+			drawCard(random, &hands[i])
+		}
+	}
+	var sum Value
+	for i := 0; b.Loop(); i++ {
+		sum += hands[i%len(hands)].Value()
+	}
+}
