@@ -16,7 +16,10 @@ import (
 // Serve reads a map and prints the agent's route. When ctx ends it prints the route that it has so far.
 func Serve(ctx context.Context, agent agents.Agent, in io.Reader, out io.Writer) error {
 	text, err := textfile.ReadFrom(in, env.MaxLevelBytes)
-	if err == nil && len(text) == 0 {
+	if errors.Is(err, context.Canceled) { // before the map was in
+		_, err = fmt.Fprintln(out, "A")
+		return err
+	} else if err == nil && len(text) == 0 {
 		err = errors.New("there is no map")
 	}
 	game := new(lifter.Game)

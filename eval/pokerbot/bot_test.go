@@ -124,7 +124,7 @@ func TestNonsenseIsAnsweredWithZero(t *testing.T) {
 	if _, answer := ask(handler, aces); answer != "50" {
 		t.Errorf("with aces it answers %s", answer)
 	}
-	for _, text := range []string{"", "{", "null", strings.Repeat(" ", 2<<20) + aces, strings.Replace(aces, "hearts", "clubs", 1)} {
+	for _, text := range []string{"", "{", "null", aces + strings.Repeat(" ", 2<<20), strings.Replace(aces, "hearts", "clubs", 1)} {
 		if status, answer := ask(handler, text); status != http.StatusOK || answer != "0" {
 			t.Errorf("%.40q: status %d, %q", text, status, answer)
 		}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"time"
 
@@ -23,23 +24,31 @@ func Handler(policy agents.Policy) http.Handler {
 	new(poker.View).Standing() // its table takes a moment to make, which the first request should not wait for
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/plain")
-		// A client that is still sending would not read the answer, so what is past the limit is read and dropped.
-		body := r.Body
-		defer func() { _, _ = io.Copy(io.Discard, body) }()
-		r.Body = io.NopCloser(io.LimitReader(body, maxRequestBytes))
-		switch r.FormValue("action") {
+		form := readForm(r.Body)
+		switch form.Get("action") {
 		case "version":
 			fmt.Fprint(w, "dashgym")
 		case "check", "showdown":
 			fmt.Fprint(w, "OK")
 		default:
 			reply := 0
-			if view, err := readView(r.FormValue("game_state")); err == nil {
+			if view, err := readView(form.Get("game_state")); err == nil {
 				reply = view.Reply(policy.Advise(view, view.Me).Act())
 			}
 			fmt.Fprint(w, reply)
 		}
 	})
+}
+
+// readForm returns what it can of a form, and nothing of one that is too large. It reads even that to its end, because a
+// client that is still sending would not read the answer.
+func readForm(body io.Reader) url.Values {
+	text, _ := io.ReadAll(io.LimitReader(body, maxRequestBytes))
+	if excess, _ := io.Copy(io.Discard, body); excess > 0 {
+		return nil
+	}
+	form, _ := url.ParseQuery(string(text))
+	return form
 }
 
 // Serve runs [Handler] until ctx ends, on the port in PORT (8080 if there is none), and on loopback unless HOST is set.
