@@ -171,7 +171,8 @@ func openCheckpoint(name string, game env.Definition, settings env.Settings) (*c
 	}
 	if err := c.Fits(instance.Spec()); err != nil {
 		if trained := trainedSettings(c); c.Info.Game == game.Name && len(trained) > 0 {
-			err = fmt.Errorf("%w; give --set the settings that it was trained with: %v", err, trained)
+			text, _ := json.Marshal(trained) // strings always can be
+			err = fmt.Errorf("%w; give --set the settings that it was trained with: %s", err, text)
 		}
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
