@@ -40,9 +40,9 @@ type observer struct {
 	features []env.Feature
 	base     int // the first number of the group being written
 
-	diamonds, unsorted []target
-	butterflies        []int
-	chamber, places    []int
+	diamonds        []target
+	butterflies     []int
+	chamber, places []int
 }
 
 func (o *observer) observe(w *World, features []env.Feature) []env.Feature {

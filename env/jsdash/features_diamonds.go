@@ -53,29 +53,30 @@ func (o *observer) describeDiamonds() {
 
 // findTargets lists the targets, nearest first, and returns their middle.
 func (o *observer) findTargets(px, py int) (midX, midY int) {
-	var starts [flood.MaxLength + 2]int // of each length, for a counting sort
-	o.unsorted = o.unsorted[:0]
+	var starts [flood.MaxLength + 1]int // of each length, for a counting sort
 	o.places = o.appendPlaces(o.appendPlaces(o.places[:0], Diamond), FallingDiamond)
 	for _, i := range o.places {
-		if k := o.walks.To(i); k.Exists() {
-			x, y := int(uint32(i)%uint32(o.Width)), int(uint32(i)/uint32(o.Width))
-			o.unsorted = append(o.unsorted, target{x: x, y: y, walk: k})
-			midX, midY = midX+x, midY+y
-			starts[k.Length+1]++
-		}
+		starts[o.walks.To(i).Length]++ // 0 if there is no walk
 	}
-	o.diamonds = resize(o.diamonds, cap(o.unsorted))[:len(o.unsorted)]
-	if len(o.diamonds) == 0 {
+	count := 0
+	for length := 1; length < len(starts); length++ {
+		starts[length], count = count, count+starts[length]
+	}
+	if o.diamonds = resize(o.diamonds, cap(o.places))[:count]; count == 0 {
 		return px, py
 	}
-	midX, midY = midX/len(o.diamonds), midY/len(o.diamonds)
-	for length := range flood.MaxLength {
-		starts[length+1] += starts[length]
+	for _, i := range o.places {
+		if k := o.walks.To(i); k.Exists() {
+			d := &o.diamonds[starts[k.Length]] // set in place: copying a struct that has just been built stalls
+			d.x, d.y, d.walk = int(uint32(i)%uint32(o.Width)), int(uint32(i)/uint32(o.Width)), k
+			midX, midY = midX+d.x, midY+d.y
+			starts[k.Length]++
+		}
 	}
-	for _, d := range o.unsorted {
+	midX, midY = midX/count, midY/count
+	for i := range o.diamonds {
+		d := &o.diamonds[i]
 		d.remoteness = abs(d.x-midX) + abs(d.y-midY)
-		o.diamonds[starts[d.walk.Length]] = d
-		starts[d.walk.Length]++
 	}
 	return midX, midY
 }

@@ -15,10 +15,13 @@ func Share(n, parts, i int) (from, to int) {
 func Do(workers int, work func(worker int) error) error {
 	errs := make([]error, workers)
 	var group sync.WaitGroup
+	var finished atomic.Int64
+	group.Add(workers - 1)
 	for w := 1; w < workers; w++ {
-		group.Go(func() { errs[w] = work(w) })
+		start(task{func() { errs[w] = work(w) }, func() { finished.Add(1); group.Done() }})
 	}
 	errs[0] = work(0)
+	spin(func() bool { return int(finished.Load()) == workers-1 })
 	group.Wait()
 	for _, err := range errs {
 		if err != nil {

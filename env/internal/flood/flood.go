@@ -39,7 +39,7 @@ type Map struct {
 	scratch       []byte //nolint:unused // only the vector version needs it
 }
 
-const vectorBytes = 32
+const vectorBytes = 64
 
 // Fill finds the walks from start, which must be a wall itself, as must the whole border of the grid.
 func (m *Map) Fill(kinds []byte, width, start int, terrain *Terrain) {

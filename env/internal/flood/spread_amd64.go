@@ -22,9 +22,11 @@ func (m *Map) spread(kinds []byte, width int, terrain *Terrain) {
 	for _, i := range m.queue {
 		wave[i] = m.first[i] & gates[i]
 	}
-	for range MaxLength - 1 {
-		if !advanceAVX2(&next[0], &wave[0], &gates[0], &m.first[0], &m.length[0], n, width) {
-			return
+	for steps, moving := 1, true; moving && steps < MaxLength; steps++ {
+		if cpu.X86.HasAVX512BW {
+			moving = advanceAVX512(&next[0], &wave[0], &gates[0], &m.first[0], &m.length[0], n, width)
+		} else {
+			moving = advanceAVX2(&next[0], &wave[0], &gates[0], &m.first[0], &m.length[0], n, width)
 		}
 		wave, next = next, wave
 	}
@@ -39,3 +41,8 @@ func lookUpAVX2(kinds *byte, n int, terrain *Terrain)
 //
 //go:noescape
 func advanceAVX2(next, wave, gates, first, length *byte, n, width int) bool
+
+// advanceAVX512 is advanceAVX2 on twice as many cells at a time.
+//
+//go:noescape
+func advanceAVX512(next, wave, gates, first, length *byte, n, width int) bool

@@ -61,3 +61,45 @@ loop:
 	SETNE    ret+56(FP)
 	VZEROUPPER
 	RET
+
+TEXT ·advanceAVX512(SB), NOSPLIT, $0-57
+	MOVQ       next+0(FP), DI
+	MOVQ       wave+8(FP), SI
+	MOVQ       gates+16(FP), BX
+	MOVQ       first+24(FP), R8
+	MOVQ       length+32(FP), R9
+	MOVQ       n+40(FP), CX
+	MOVQ       width+48(FP), DX
+	LEAQ       (SI)(DX*1), R10
+	MOVQ       SI, R11
+	SUBQ       DX, R11
+	VPTERNLOGD $0xff, Z0, Z0, Z0 // -1 everywhere
+	VPXORQ     Z7, Z7, Z7
+	XORQ       AX, AX
+
+loop:
+	VMOVDQU64  -1(SI)(AX*1), Z1
+	VMOVDQU64  1(SI)(AX*1), Z5
+	VPTERNLOGD $0xfe, (R10)(AX*1), Z5, Z1 // any of the three
+	VPORQ      (R11)(AX*1), Z1, Z1
+	VMOVDQU64  (R8)(AX*1), Z2
+	VMOVDQU64  (BX)(AX*1), Z4
+	VPTESTNMB  Z2, Z2, K1                 // not reached before
+	VPTESTMB   Z4, Z4, K1, K2             // and not a wall
+	VMOVDQU8.Z Z1, K2, Z1                 // what arrives now
+	VPORQ      Z1, Z7, Z7
+	VPORQ      Z1, Z2, Z2
+	VMOVDQU64  Z2, (R8)(AX*1)
+	VPANDQ     Z4, Z1, Z1
+	VMOVDQU64  Z1, (DI)(AX*1)
+	VMOVDQU64  (R9)(AX*1), Z6
+	VPSUBB     Z0, Z6, K1, Z6
+	VMOVDQU64  Z6, (R9)(AX*1)
+	ADDQ       $64, AX
+	CMPQ       AX, CX
+	JLT        loop
+	VPTESTMB   Z7, Z7, K1
+	KORTESTQ   K1, K1
+	SETNE      ret+56(FP)
+	VZEROUPPER
+	RET

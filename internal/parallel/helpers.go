@@ -1,0 +1,55 @@
+package parallel
+
+import (
+	"runtime"
+	"sync/atomic"
+	"time"
+)
+
+// linger is how long a goroutine stays awake for what is likely to come next. Training forks and joins several times
+// a millisecond or two apart, and waking a thread that has gone to sleep takes a good part of that.
+const linger = 300 * time.Microsecond
+
+var (
+	lingering atomic.Int64 // helpers that are free, less the tasks on their way to one
+	handoff   = make(chan task, 1024)
+)
+
+type task struct{ work, done func() }
+
+// start gives the task to a helper that is still awake, or to a new one.
+func start(t task) {
+	if claimHelper() {
+		handoff <- t
+	} else {
+		go help(t)
+	}
+}
+
+func claimHelper() bool {
+	for free := lingering.Load(); free > 0; free = lingering.Load() {
+		if lingering.CompareAndSwap(free, free-1) {
+			return true
+		}
+	}
+	return false
+}
+
+func help(t task) {
+	for {
+		t.work()
+		lingering.Add(1) // before the caller goes on, so that its next task finds this helper
+		t.done()
+		if spin(func() bool { return len(handoff) > 0 }); claimHelper() {
+			return
+		}
+		t = <-handoff
+	}
+}
+
+// spin waits a short while for the condition, without letting the thread sleep.
+func spin(ready func() bool) {
+	for until := time.Now().Add(linger); !ready() && time.Now().Before(until); {
+		runtime.Gosched()
+	}
+}
