@@ -22,11 +22,13 @@ func (m *Map) spread(kinds []byte, width int, terrain *Terrain) {
 	for _, i := range m.queue {
 		wave[i] = m.first[i] & gates[i]
 	}
-	for steps, moving := 1, true; moving && steps < MaxLength; steps++ {
-		if cpu.X86.HasAVX512BW {
-			moving = advanceAVX512(&next[0], &wave[0], &gates[0], &m.first[0], &m.length[0], n, width)
-		} else {
-			moving = advanceAVX2(&next[0], &wave[0], &gates[0], &m.first[0], &m.length[0], n, width)
+	if cpu.X86.HasAVX512VBMI && width <= vectorBytes {
+		spreadAVX512(&wave[0], &gates[0], &m.first[0], &m.length[0], n, width, MaxLength-1)
+		return
+	}
+	for range MaxLength - 1 {
+		if !advanceAVX2(&next[0], &wave[0], &gates[0], &m.first[0], &m.length[0], n, width) {
+			return
 		}
 		wave, next = next, wave
 	}
@@ -42,7 +44,16 @@ func lookUpAVX2(kinds *byte, n int, terrain *Terrain)
 //go:noescape
 func advanceAVX2(next, wave, gates, first, length *byte, n, width int) bool
 
-// advanceAVX512 is advanceAVX2 on twice as many cells at a time.
+// spreadAVX512 moves the wave in place, until it stops or has made the steps.
 //
 //go:noescape
-func advanceAVX512(next, wave, gates, first, length *byte, n, width int) bool
+func spreadAVX512(wave, gates, first, length *byte, n, width, steps int)
+
+// lanes numbers the bytes of a vector.
+var lanes [vectorBytes]byte
+
+func init() {
+	for i := range lanes {
+		lanes[i] = byte(i)
+	}
+}

@@ -62,44 +62,69 @@ loop:
 	VZEROUPPER
 	RET
 
-TEXT ·advanceAVX512(SB), NOSPLIT, $0-57
-	MOVQ       next+0(FP), DI
-	MOVQ       wave+8(FP), SI
-	MOVQ       gates+16(FP), BX
-	MOVQ       first+24(FP), R8
-	MOVQ       length+32(FP), R9
-	MOVQ       n+40(FP), CX
-	MOVQ       width+48(FP), DX
-	LEAQ       (SI)(DX*1), R10
-	MOVQ       SI, R11
-	SUBQ       DX, R11
-	VPTERNLOGD $0xff, Z0, Z0, Z0 // -1 everywhere
-	VPXORQ     Z7, Z7, Z7
-	XORQ       AX, AX
+// Neighbours come from permuting the vectors before, at and after a place. Loading them unaligned, so soon after they
+// were stored, would stall.
+TEXT ·spreadAVX512(SB), NOSPLIT, $0-56
+	MOVQ         wave+0(FP), SI
+	MOVQ         gates+8(FP), BX
+	MOVQ         first+16(FP), R8
+	MOVQ         length+24(FP), R9
+	MOVQ         n+32(FP), CX
+	MOVQ         width+40(FP), DX
+	MOVQ         steps+48(FP), R10
+	VMOVDQU64    ·lanes(SB), Z8
+	MOVL         $1, AX
+	VPBROADCASTB AX, Z9
+	VPBROADCASTB DX, Z10
+	MOVL         $64, AX
+	VPBROADCASTB AX, Z11
+	VPADDB       Z9, Z8, Z12   // to the right
+	VPADDB       Z10, Z8, Z13  // below
+	VPADDB       Z11, Z8, Z8
+	VPSUBB       Z9, Z8, Z14   // to the left
+	VPSUBB       Z10, Z8, Z15  // above
+	VPXORQ       Z0, Z0, Z0    // the step
+
+step:
+	VPADDB    Z9, Z0, Z0
+	VPXORQ    Z7, Z7, Z7 // all that has arrived anywhere
+	VPXORQ    Z1, Z1, Z1 // the wave before
+	VMOVDQU64 (SI), Z2   // and at the place
+	XORQ      AX, AX
 
 loop:
-	VMOVDQU64  -1(SI)(AX*1), Z1
-	VMOVDQU64  1(SI)(AX*1), Z5
-	VPTERNLOGD $0xfe, (R10)(AX*1), Z5, Z1 // any of the three
-	VPORQ      (R11)(AX*1), Z1, Z1
-	VMOVDQU64  (R8)(AX*1), Z2
-	VMOVDQU64  (BX)(AX*1), Z4
-	VPTESTNMB  Z2, Z2, K1                 // not reached before
-	VPTESTMB   Z4, Z4, K1, K2             // and not a wall
-	VMOVDQU8.Z Z1, K2, Z1                 // what arrives now
+	VMOVDQU64  64(SI)(AX*1), Z3     // and after
+	VMOVDQA64  Z1, Z4
+	VMOVDQA64  Z2, Z5
+	VMOVDQA64  Z2, Z6
+	VPERMT2B   Z2, Z14, Z1
+	VPERMT2B   Z2, Z15, Z4
+	VPERMT2B   Z3, Z12, Z5
+	VPERMT2B   Z3, Z13, Z6
+	VPTERNLOGD $0xfe, Z5, Z4, Z1    // any of the three
+	VPORQ      Z6, Z1, Z1
+	VMOVDQU64  (R8)(AX*1), Z4
+	VMOVDQU64  (BX)(AX*1), Z5
+	VPTESTNMB  Z4, Z4, K1           // not reached before
+	VPTESTMB   Z5, Z5, K1, K1       // and not a wall
+	VMOVDQU8.Z Z1, K1, Z1           // what arrives now
 	VPORQ      Z1, Z7, Z7
-	VPORQ      Z1, Z2, Z2
-	VMOVDQU64  Z2, (R8)(AX*1)
-	VPANDQ     Z4, Z1, Z1
-	VMOVDQU64  Z1, (DI)(AX*1)
-	VMOVDQU64  (R9)(AX*1), Z6
-	VPSUBB     Z0, Z6, K1, Z6
-	VMOVDQU64  Z6, (R9)(AX*1)
+	VPORQ      Z1, Z4, Z4
+	VMOVDQU64  Z4, (R8)(AX*1)
+	VPANDQ     Z5, Z1, Z1
+	VMOVDQU64  Z1, (SI)(AX*1)
+	VMOVDQU8   Z0, K1, (R9)(AX*1)
+	VMOVDQA64  Z2, Z1
+	VMOVDQA64  Z3, Z2
 	ADDQ       $64, AX
 	CMPQ       AX, CX
 	JLT        loop
 	VPTESTMB   Z7, Z7, K1
 	KORTESTQ   K1, K1
-	SETNE      ret+56(FP)
+	JZ         done
+	DECQ       R10
+	JNZ        step
+
+done:
 	VZEROUPPER
 	RET
