@@ -79,8 +79,8 @@ def our_ppo(folder: Path, steps: int) -> tuple[float, float, dict[str, Any]]:
     flags = f"--steps {steps} --curriculum none --validation-seeds 1 --keep 1000 --validate-every {CHECK_EVERY}"
     subprocess.run([PROGRAM, "train", "jsdash", "--out", folder, *flags.split()], check=True, capture_output=True)
     kept = [(ours("inspect", path)["seconds"], path) for path in sorted((folder / "history").iterdir())]
-    last = ours("inspect", folder / "latest.safetensors")
-    return last["steps"] / last["seconds"], time_to_goal(kept), last["settings"]
+    speeds = [json.loads(line)["steps_per_second"] for line in (folder / "metrics.jsonl").read_text().splitlines()]
+    return statistics.median(speeds), time_to_goal(kept), ours("inspect", folder)["settings"]
 
 
 class Schedule(BaseCallback):
@@ -90,12 +90,14 @@ class Schedule(BaseCallback):
         super().__init__()
         self.folder, self.settings, self.vector, self.start = folder, settings, vector, time.perf_counter()
         self.kept: list[tuple[float, Path]] = []
+        self.updates: list[float] = []  # when each began
 
     def _on_step(self) -> bool:
         return True
 
     def _on_rollout_start(self) -> None:
         assert isinstance(self.model, PPO)
+        self.updates.append(time.perf_counter())
         done = self.model.num_timesteps / self.settings["steps"]
         self.model.ent_coef = (1 - done) * self.settings["entropy"] + done * self.settings["final_entropy"]
         if self.model.num_timesteps >= (len(self.kept) + 1) * CHECK_EVERY:
@@ -137,7 +139,8 @@ def peer_ppo(folder: Path, settings: dict[str, Any]) -> tuple[float, float]:
     model, vector = peer(settings)
     schedule = Schedule(folder, settings, vector)
     model.learn(settings["steps"], schedule)
-    return model.num_timesteps / schedule.kept[-1][0], time_to_goal(schedule.kept)
+    speed = settings["envs"] * settings["horizon"] / float(np.median(np.diff(schedule.updates)))
+    return speed, time_to_goal(schedule.kept)
 
 
 def main() -> None:
@@ -153,7 +156,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         speed, seconds, settings = our_ppo(Path(folder, "run"), steps)
         peer_speed, peer_seconds = peer_ppo(Path(folder), settings)
-    report("PPO, steps/s", speed, peer_speed, "Stable-Baselines3")
+    report("PPO, steps/s in the median update", speed, peer_speed, "Stable-Baselines3")
     report(f"PPO, seconds to a total of {GOAL:,}", seconds, peer_seconds, "Stable-Baselines3")
 
 

@@ -21,7 +21,7 @@ const (
 	forOpponentAction
 )
 
-// A collector plays one worker's share of the games. Workers meet only once a rollout, not once a step.
+// A collector plays a share of the games. Workers meet only once a rollout, not once a step.
 type collector struct {
 	*trainer
 	tables []*table

@@ -12,6 +12,9 @@ import (
 	"github.com/dashgym/dashgym/internal/parallel"
 )
 
+// collectorsPerWorker lets a worker that is done take over from a slower one, and keeps the games in play in the cache.
+const collectorsPerWorker = 16
+
 // blankTrainer returns a trainer with no network yet, and an instance of its game.
 func blankTrainer(game env.Definition, config *Config) (*trainer, env.Game, error) {
 	instance, err := game.New(game.Training.With(config.Set))
@@ -41,10 +44,10 @@ func newTrainer(game env.Definition, config *Config, saved *checkpoints.Checkpoi
 	if err != nil {
 		return nil, err
 	}
-	t.collectors = make([]*collector, min(config.Workers, config.Envs))
-	return t, parallel.Do(len(t.collectors), func(worker int) (err error) {
-		from, to := parallel.Share(config.Envs, len(t.collectors), worker)
-		t.collectors[worker], err = newCollector(t, from, to, saved != nil)
+	t.collectors = make([]*collector, min(collectorsPerWorker*config.Workers, config.Envs))
+	return t, parallel.Each(len(t.collectors), config.Workers, func(i int) (err error) {
+		from, to := parallel.Share(config.Envs, len(t.collectors), i)
+		t.collectors[i], err = newCollector(t, from, to, saved != nil)
 		return err
 	})
 }

@@ -67,7 +67,7 @@ func (t *trainer) collect() error {
 	if t.delegate != nil {
 		return t.collectElsewhere()
 	}
-	err := parallel.Do(len(t.collectors), func(worker int) error { return t.collectors[worker].collect() })
+	err := parallel.Each(len(t.collectors), t.config.Workers, func(i int) error { return t.collectors[i].collect() })
 	r := &t.rollout
 	r.samples, r.episodes = r.samples[:0], r.episodes[:0]
 	for _, c := range t.collectors {
