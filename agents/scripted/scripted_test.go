@@ -39,7 +39,7 @@ func TestEachAgentIsAsStrongAsItShouldBe(t *testing.T) {
 		{"ltg", "looper", "sniper", nil, 2, 2}, {"ltg", "pretrained", "idle", env.Settings{"cut": "400"}, 6, 6},
 		{"ltg", "pretrained", "looper", nil, 20, 4},
 		{"shelesnake", "spread", "claim", short, 20, 62}, {"shelesnake", "pretrained", "spread", short, 20, 68},
-		{"lifter", "greedy", "", nil, 100, 850}, {"lifter", "pretrained", "", nil, 100, 930},
+		{"lifter", "greedy", "", nil, 500, 920}, {"lifter", "pretrained", "", nil, 500, 980},
 	} {
 		game, _ := env.Lookup(c.game)
 		local := eval.Local{Game: game, Settings: c.settings, Bot: bot(t, c.game, c.agent), Against: bot(t, c.game, c.against)}
