@@ -80,7 +80,7 @@ func TestTheExportedBotCopesWithAnotherPace(t *testing.T) {
 func TestTheSearchBotPlansAndRecoversFromADroppedFrame(t *testing.T) {
 	// The boulder must be let go at just the right time, and the streak then has at least seven diamonds.
 	const cave = "##########\n#:O::::::#\n#::::::::#\n#:/ ::A::#\n#:  :::::#\n#::::::::#\n##########"
-	bot, _ := exported(t, false, 10*time.Second)
+	bot, _ := exported(t, false, 6*time.Second)
 	for name, late := range map[string]func(int) bool{
 		"on time":               never,
 		"late while it waits":   func(frame int) bool { return frame == 3 },

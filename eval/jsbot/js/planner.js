@@ -1,6 +1,6 @@
 // Plans in slices, as search.Agent and dashplan do: it stands still while it thinks, and then plays its best plan.
 // The policy plays when there is no plan.
-const SLICE_MS = 50, PLAY_FRAMES = 780, SHORT_LEAD = 8, BIDE_TRIES = 60, REHUNT_SHARE = 0.3;
+const SLICE_MS = 30, PLAY_FRAMES = 780, SHORT_LEAD = 8, BIDE_TRIES = 60, REHUNT_SHARE = 0.3;
 
 const startsWith = (moves, prefix) => prefix.every((move, i) => moves[i] === move);
 
