@@ -100,6 +100,14 @@ func (f *agentFlags) open(name string, game env.Definition, settings env.Setting
 	return agent, "search with the network", err
 }
 
+// checkBot refuses the flags that a contest bot cannot obey.
+func (f *agentFlags) checkBot(name string) error {
+	if f.search {
+		return usagef("%s is a bot, which plays in its own way: leave out --search", name)
+	}
+	return nil
+}
+
 // openBot is open for games with no clock, where the name may also be that of a bot in the contest's own form.
 func (f *agentFlags) openBot(name string, game env.Definition, settings env.Settings) (eval.Bot, string, error) {
 	contest := contests[game.Name]
@@ -107,8 +115,8 @@ func (f *agentFlags) openBot(name string, game env.Definition, settings env.Sett
 		agent, method, err := f.open(name, game, settings, 0)
 		return eval.Resident(agent), method, err
 	}
-	if f.search {
-		return nil, "", usagef("%s is a bot, which plays in its own way: leave out --search", name)
+	if err := f.checkBot(name); err != nil {
+		return nil, "", err
 	}
 	var thinking time.Duration
 	if f.flags.Changed("budget") {

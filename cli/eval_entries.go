@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"time"
 
 	"github.com/dashgym/dashgym/checkpoints"
 	"github.com/dashgym/dashgym/env"
@@ -38,7 +37,11 @@ func (f *evalFlags) entries(game env.Definition) (entries []entry, err error) {
 func (f *evalFlags) entry(game env.Definition, name string) (e entry, err error) {
 	contest, clock := contests[game.Name], f.realtime
 	e.name = name
-	if contest.realtime == nil {
+	isBot := contest.namesBot(game.Name, name)
+	if isBot && contest.realtime != nil {
+		clock = cmp.Or(clock, "virtual") // only a clock can end a bot that never answers
+	}
+	if clock == "" {
 		local := eval.Local{Game: game, Settings: f.settings, Record: f.records != ""}
 		if local.Bot, e.method, err = f.openBot(name, game, f.settings); err == nil && f.against != "" {
 			local.Against, _, err = f.openBot(f.against, game, f.settings)
@@ -47,23 +50,13 @@ func (f *evalFlags) entry(game env.Definition, name string) (e entry, err error)
 		return e, err
 	}
 	timed := realtimeEntry{name: name, settings: f.settings, node: f.node}
-	if contest.isBot != nil && contest.isBot(name) {
-		if f.search {
-			return e, usagef("%s is a bot, which plays in its own way: leave out --search", name)
-		}
-		e.method, clock = "bot", cmp.Or(clock, "virtual") // only a clock can end a bot that never answers
+	if isBot {
+		e.method, err = "bot", f.checkBot(name)
 	} else {
-		var stepTime time.Duration
-		if clock != "" {
-			stepTime = contest.stepTime
-		}
-		if timed.agent, e.method, err = f.open(name, game, f.settings, stepTime); err != nil {
-			return e, err
-		}
+		timed.agent, e.method, err = f.open(name, game, f.settings, contest.stepTime)
 	}
-	if clock == "" {
-		e.contestant = eval.Local{Game: game, Settings: f.settings, Bot: eval.Resident(timed.agent), Record: f.records != ""}
-		return e, nil
+	if err != nil {
+		return e, err
 	}
 	e.method += ", " + clock + " clock"
 	timed.virtual = clock == "virtual"

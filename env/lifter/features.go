@@ -17,14 +17,10 @@ var (
 	depthEdges  = []int{-4, -2, -1, 0, 1, 2, 3, 5, 9}
 )
 
-func ranged(list *feature.List, value int, edges []int) {
-	list.OneOf(feature.Bucket(value, edges), len(edges)+1)
-}
-
 // rangedIf adds nothing unless the value applies.
 func rangedIf(list *feature.List, applies bool, value int, edges []int) {
 	if applies {
-		ranged(list, value, edges)
+		list.Counted(value, edges)
 	} else {
 		list.OneOf(-1, len(edges)+1)
 	}
@@ -38,11 +34,11 @@ func (g *Game) describe(list *feature.List, legal []bool) {
 	describeWays(m, w, list)
 
 	left, idle, flooded := m.Total-m.Collected, m.Turn-g.lastFind, m.Water > 0 || m.Flooding > 0
-	ranged(list, left, countEdges)
-	ranged(list, left-w.lambdas, countEdges)
-	ranged(list, m.higherRocks-m.Opened, countEdges)
-	ranged(list, m.Collected, countEdges)
-	ranged(list, idle, countEdges)
+	list.Counted(left, countEdges)
+	list.Counted(left-w.lambdas, countEdges)
+	list.Counted(m.higherRocks-m.Opened, countEdges)
+	list.Counted(m.Collected, countEdges)
+	list.Counted(idle, countEdges)
 	list.OneOf(feature.Bit(m.Still())+2*int(g.last), 2*int(commandCount))
 	rangedIf(list, m.Growth > 0, m.Razors, countEdges)
 	rangedIf(list, m.Growth > 0, m.Growth-m.Turn%max(1, m.Growth), countEdges)
@@ -83,11 +79,11 @@ func describeWays(m *Mine, w *walks, list *feature.List) {
 		}
 		// The way to the lift means one thing while lambdas are left and another after, and so for the others.
 		list.OneOf(16*feature.Bit(w.lambdas == 0)+16*feature.Bit(done)+moves, 48)
-		ranged(list, least, lengthEdges)
+		list.Counted(least, lengthEdges)
 	}
 	for move, way := range &w.ways {
 		rangedIf(list, way.lambdas > 0, way.nearest[toLambda]-w.nearest(toLambda), excessEdges)
-		ranged(list, way.lambdas, countEdges)
+		list.Counted(way.lambdas, countEdges)
 		rangedIf(list, way.lambdas > 0 && m.Flooding > 0, way.deepest-m.Water, depthEdges)
 		list.Flag(m.CanMove(m.Robot, Command(move)) && m.overhung(m.Robot+m.Offset(Command(move))))
 	}

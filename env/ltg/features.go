@@ -12,18 +12,16 @@ const (
 )
 
 var (
-	vitalityEdges = []int32{1, 2, frail + 1, 1000, 2000, 4000, 7400, 8192, 10_100, 17_200, 40_000}
+	vitalityEdges = []int{1, 2, frail + 1, 1000, 2000, 4000, 7400, 8192, 10_100, 17_200, 40_000}
 	countEdges    = []int{1, 2, 3, 5, 9, 17, 33, 60, 66, 100, 140, 195, 240, 255, 256}
 	turnEdges     = []int{5, 15, 30, 45, 60, 75, 90, 110, 130, 160, 200, 260, 400, 800}
 	sizeEdges     = []int{2, 3, 4, 6, 8, 11, 15, 20, 30}
 )
 
-func count(list *feature.List, n int) { list.OneOf(feature.Bucket(n, countEdges), len(countEdges)+1) }
-
 // describe needs only the moves so far, which is all that the protocol gives.
 func (g *Game) describe(seat int, mine *Workshop, list *feature.List) {
 	list.OneOf(seat, 2)
-	list.OneOf(feature.Bucket(g.state.Turn(), turnEdges), len(turnEdges)+1)
+	list.Counted(g.state.Turn(), turnEdges)
 	list.OneOf(2*g.lastMacro[seat]+feature.Bit(len(g.jobs[seat].Moves) > 0), 2*len(macros))
 	describeSide(mine, list)
 	describeSide(g.state.Survey(1-seat), list)
@@ -35,16 +33,16 @@ func (g *Game) describe(seat int, mine *Workshop, list *feature.List) {
 	list.OneOf(last.number()/Slots, Moves/Slots)
 	list.OneOf(bits.Len8(last.Slot), 9)
 	describeField(mine.Foe.Field[last.Slot], list)
-	list.OneOf(feature.Bucket(mine.Foe.Field[last.Slot].size(40), sizeEdges), len(sizeEdges)+1)
+	list.Counted(mine.Foe.Field[last.Slot].size(40), sizeEdges)
 }
 
 func describeSide(w *Workshop, list *feature.List) {
 	me := w.Me
 	for _, n := range [...]int{me.Alive, me.Count(1, frail), me.Count(8192, maxNumber), me.Lowest(1, maxNumber), lastSlot - me.Highest(-1, 0)} {
-		count(list, n)
+		list.Counted(n, countEdges)
 	}
 	for _, slot := range [...]int{0, 1, 2, 3, lastSlot - 1, lastSlot} {
-		list.OneOf(feature.Bucket(me.Vitality[slot], vitalityEdges), len(vitalityEdges)+1)
+		list.Counted(int(me.Vitality[slot]), vitalityEdges)
 	}
 	for slot := range 3 {
 		describeField(me.Field[slot], list)
@@ -52,13 +50,13 @@ func describeSide(w *Workshop, list *feature.List) {
 	list.OneOf(bits.Len(uint(w.Amount)), 17)
 	list.OneOf(2*feature.Bit(w.Payload != None)+feature.Bit(w.Sweep != None && me.alive(w.Sweep)), 4)
 	_, toll := w.Foe.BestStart(w.Amount)
-	count(list, toll)
+	list.Counted(toll, countEdges)
 	_, toll = w.Foe.BestStart(w.Foe.CommonAmount())
-	count(list, toll)
-	count(list, feature.Bit(w.Payload != None)*w.Foe.Toll(w.Amount, w.Start))
+	list.Counted(toll, countEdges)
+	list.Counted(feature.Bit(w.Payload != None)*w.Foe.Toll(w.Amount, w.Start), countEdges)
 	for _, alive := range [...]bool{true, false} {
 		_, size := me.busiest(alive)
-		list.OneOf(feature.Bucket(size, sizeEdges), len(sizeEdges)+1)
+		list.Counted(size, sizeEdges)
 	}
 }
 

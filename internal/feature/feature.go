@@ -28,6 +28,9 @@ func (l *List) Flag(holds bool) { l.OneOf(Bit(holds)-1, 1) }
 // Ranged adds the feature for the bucket that the value is in.
 func (l *List) Ranged(value float64, edges []float64) { l.OneOf(Bucket(value, edges), len(edges)+1) }
 
+// Counted is Ranged for whole numbers.
+func (l *List) Counted(value int, edges []int) { l.OneOf(Bucket(value, edges), len(edges)+1) }
+
 // Bucket returns how many of the rising edges the value has reached.
 func Bucket[T cmp.Ordered](value T, edges []T) (bucket int) {
 	for _, edge := range edges {
