@@ -1,0 +1,23 @@
+package train
+
+import (
+	"testing"
+
+	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/env/jsdash"
+)
+
+// BenchmarkUpdate is for profiling. A trained network plays longer games, and has sharper probabilities, than a new one.
+func BenchmarkUpdate(b *testing.B) {
+	for name, from := range map[string]string{"new": "", "trained": checkpoints.PretrainedName} {
+		b.Run(name, func(b *testing.B) {
+			config := DefaultConfig(jsdash.Definition())
+			config.Workers, config.Curriculum, config.From, config.LearningRate = 1, "none", from, 0.0003
+			t := must(newTrainer(jsdash.Definition(), &config, nil))
+			for b.Loop() {
+				must(t.iterate())
+			}
+			b.ReportMetric(float64(t.state.Steps)/b.Elapsed().Seconds(), "steps/s")
+		})
+	}
+}
