@@ -81,7 +81,7 @@ func (f *lifterFlags) run(cmd *cobra.Command, args []string) error {
 	case f.agent != "":
 		f.route, err = f.solve(cmd, level)
 	case f.routeFile != "":
-		route, err = textfile.Read(f.routeFile, maxRecordsBytes)
+		route, err = textfile.Read(f.routeFile, maxRecordBytes)
 		f.route = string(route)
 	case !cmd.Flags().Changed("route"):
 		f.route, err = playByKeyboard(cmd, mine)
@@ -112,7 +112,7 @@ func (f *lifterFlags) solve(cmd *cobra.Command, level env.Level) (string, error)
 		return route, nil
 	}
 	record, _ := json.Marshal(episode.Record) // strings and numbers always can be
-	terminal, err := openTerminal(cmd, false)
+	terminal, err := openTerminal(cmd, false, "add --quiet")
 	if err != nil {
 		return "", err
 	}
@@ -151,10 +151,7 @@ var lifterKeys = map[view.Key]lifter.Command{
 }
 
 func playByKeyboard(cmd *cobra.Command, start *lifter.Mine) (string, error) {
-	if !isTerminal(cmd.OutOrStdout()) {
-		return "", usagef("the output is not a terminal: give --route or --agent")
-	}
-	terminal, err := openTerminal(cmd, false)
+	terminal, err := openTerminal(cmd, false, "give --route or --agent")
 	if err != nil {
 		return "", err
 	}

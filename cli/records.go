@@ -1,24 +1,27 @@
 package cli
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/atomicfile"
 	"github.com/dashgym/dashgym/internal/textfile"
 )
 
-const maxRecordsBytes = 512 << 20
+const maxRecordBytes = 512 << 20
 
 // eachRecord visits the records of a file, and returns how many there are, which is at least one.
 func eachRecord(path string, visit func(number int, record []byte) error) (count int, err error) {
-	text, err := textfile.Read(path, maxRecordsBytes)
+	file, err := os.Open(path)
 	if err != nil {
 		return 0, err
 	}
-	err = textfile.EachJSON(text, func(record []byte) error {
+	defer file.Close()
+	err = textfile.EachJSON(file, maxRecordBytes, func(record []byte) error {
 		count++
 		return visit(count, record)
 	})
@@ -33,17 +36,19 @@ func eachRecord(path string, visit func(number int, record []byte) error) (count
 
 // findRecord returns one record of a file, having checked that it can be replayed.
 func findRecord(game env.Definition, path string, want int) (found []byte, err error) {
-	count, err := eachRecord(path, func(number int, record []byte) (err error) {
-		if number == want {
-			found = record
-			_, err = game.Replay(record)
+	stop := errors.New("the rest of the file is not needed")
+	count, err := eachRecord(path, func(number int, record []byte) error {
+		if number < want {
+			return nil
 		}
-		return err
+		found = record
+		_, err := game.Replay(record)
+		return cmp.Or(err, stop)
 	})
-	if err == nil && found == nil {
-		err = usagef("%s has no record %d: its last is %d", path, want, count)
+	if errors.Is(err, stop) {
+		return found, nil
 	}
-	return found, err
+	return nil, cmp.Or(err, usagef("%s has no record %d: its last is %d", path, want, count))
 }
 
 // writeRecords writes one record a line, unless the path is "".
@@ -51,11 +56,12 @@ func writeRecords(path string, records []any) error {
 	if path == "" {
 		return nil
 	}
-	var lines bytes.Buffer
-	for _, record := range records {
-		if err := printJSON(&lines, record); err != nil {
-			return err
+	return atomicfile.Stream(path, func(out io.Writer) error {
+		for _, record := range records {
+			if err := printJSON(out, record); err != nil {
+				return err
+			}
 		}
-	}
-	return atomicfile.Write(path, lines.Bytes())
+		return nil
+	})
 }

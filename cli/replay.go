@@ -79,10 +79,7 @@ func (f *replayFlags) run(cmd *cobra.Command, name, path string) error {
 	if f.out != "" {
 		return f.drawGIF(cmd.OutOrStdout(), open, interval)
 	}
-	if !isTerminal(cmd.OutOrStdout()) {
-		return usagef("the output is not a terminal: add --json or --out FILE.gif")
-	}
-	terminal, err := view.OpenTerminal(f.noColor)
+	terminal, err := openTerminal(cmd, f.noColor, "add --json or --out FILE.gif")
 	if err != nil {
 		return err
 	}

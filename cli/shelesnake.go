@@ -88,7 +88,7 @@ func (f *shelesnakeFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	closeView := func() {}
 	if f.watch {
-		terminal, err := openTerminal(cmd, false)
+		terminal, err := openTerminal(cmd, false, "leave out --watch")
 		if err != nil {
 			return err
 		}

@@ -9,9 +9,10 @@ import (
 	"github.com/dashgym/dashgym/eval/view"
 )
 
-func openTerminal(cmd *cobra.Command, plain bool) (*view.Terminal, error) {
+// openTerminal takes over the terminal. If there is none, its error advises what to do instead.
+func openTerminal(cmd *cobra.Command, plain bool, instead string) (*view.Terminal, error) {
 	if !isTerminal(cmd.OutOrStdout()) {
-		return nil, usagef("the output is not a terminal, so there is nowhere to show the game")
+		return nil, usagef("the output is not a terminal: %s", instead)
 	}
 	return view.OpenTerminal(plain)
 }

@@ -3,6 +3,7 @@ package jsdash
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
 	"testing"
 
@@ -10,15 +11,16 @@ import (
 )
 
 func TestContestLogsReplayAndTheirSeedsRegenerate(t *testing.T) {
-	text, err := textfile.Read("../../../shared/jsdash/contest-logs.jsonl.gz", 64<<20)
+	logs, err := os.Open("../../../shared/jsdash/contest-logs.jsonl.gz")
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Skip("the contest's logs are not in ../shared")
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
+	defer logs.Close()
 	scored := 0
-	err = textfile.EachJSON(text, func(record []byte) error {
+	err = textfile.EachJSON(logs, 1<<20, func(record []byte) error {
 		log, err := ParseLog(record)
 		if err != nil || log.Totals == nil {
 			return err

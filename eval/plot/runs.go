@@ -57,7 +57,7 @@ func (c *curve) parse(text []byte, metric, axis string) error {
 		text = text[:whole] // the trainer is in the middle of this line
 	}
 	known := map[string]bool{}
-	err := textfile.EachJSON(text, func(data []byte) error {
+	err := textfile.EachJSON(bytes.NewReader(text), maxMetricsBytes, func(data []byte) error {
 		var line map[string]any
 		if err := textfile.Unmarshal(data, &line); err != nil {
 			return err

@@ -2,8 +2,10 @@
 package atomicfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,7 +16,15 @@ const suffix = ".partial"
 
 // Write replaces the file at path with data, making its folder if need be.
 func Write(path string, data []byte) error {
-	if err := write(path, data); err != nil {
+	return Stream(path, func(out io.Writer) error {
+		_, err := out.Write(data)
+		return err
+	})
+}
+
+// Stream is Write for content that is too large to hold at once.
+func Stream(path string, fill func(io.Writer) error) error {
+	if err := write(path, fill); err != nil {
 		var pathErr *fs.PathError
 		if errors.As(err, &pathErr) {
 			err = pathErr.Err // its path is the temporary name, which means nothing to the user
@@ -24,9 +34,14 @@ func Write(path string, data []byte) error {
 	return nil
 }
 
-func write(path string, data []byte) error {
+func write(path string, fill func(io.Writer) error) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o644) // renaming would replace a link or a device such as /dev/stdout
+		// Renaming would replace a link or a device such as /dev/stdout.
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(fill(file), file.Close())
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
@@ -35,7 +50,7 @@ func write(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
+	err = fill(file)
 	if err == nil {
 		err = file.Sync()
 	}

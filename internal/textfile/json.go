@@ -5,41 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
 )
-
-// EachJSON calls visit with every JSON value in text, which may be one value, on any number of lines, or JSON Lines.
-// An error, from visit too, is returned with its line number.
-func EachJSON(text []byte, visit func(value []byte) error) error {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	for {
-		rest := bytes.TrimLeft(text[decoder.InputOffset():], " \t\r\n")
-		start := len(text) - len(rest)
-		var value json.RawMessage
-		err := decoder.Decode(&value)
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			return fmt.Errorf("line %d: the JSON that starts here is cut short", lineAt(text, start))
-		case err != nil:
-			// The decoder's own offsets skip white space, so find the place again.
-			var syntax *json.SyntaxError
-			if errors.As(json.Unmarshal(rest, &value), &syntax) {
-				start += int(syntax.Offset) - 1
-			}
-			return fmt.Errorf("line %d: not valid JSON: %w", lineAt(text, start), err)
-		}
-		if err := visit(value); err != nil {
-			return fmt.Errorf("line %d: %w", lineAt(text, start), err)
-		}
-	}
-}
 
 // Unmarshal is json.Unmarshal with errors in the words of the file instead of Go's types.
 // It also takes whole numbers that are written with a point or an exponent.
@@ -59,6 +30,18 @@ func Unmarshal(data []byte, into any) error {
 		return fmt.Errorf("line %d: not valid JSON: %w", lineAt(data, int(syntax.Offset)-1), err)
 	}
 	return err
+}
+
+// UnmarshalUpTo is Unmarshal for an object that may have a "version". That is checked first, since a later version's
+// other fields may have changed their types.
+func UnmarshalUpTo(version int, data []byte, into any) error {
+	var header struct {
+		Version int `json:"version"`
+	}
+	if Unmarshal(data, &header) == nil && header.Version > version {
+		return fmt.Errorf("it has version %d, but this dashgym reads up to %d: upgrade it", header.Version, version)
+	}
+	return Unmarshal(data, into)
 }
 
 // literal matches a number of valid JSON, or a string, so that digits inside one are passed over.
@@ -93,5 +76,6 @@ func describe(t reflect.Type) string {
 }
 
 func lineAt(text []byte, offset int) int {
-	return 1 + bytes.Count(text[:max(0, min(offset, len(text)))], []byte("\n"))
+	text = text[:max(0, min(offset, len(text)))]
+	return 1 + bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
 }

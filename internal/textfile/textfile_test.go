@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 func read(t *testing.T, content string, limit int) (string, error) {
@@ -48,8 +49,9 @@ func TestJSONErrorsNameTheirLine(t *testing.T) {
 		"{}\n\n{\n\"a\":\n x}": "line 5: not valid JSON",
 		"{}\n{\"a\":\n":        "line 2: the JSON that starts here is cut short",
 		"{}\n{}\n\n7\n":        "line 4: a number",
+		"\ufeff{\r\n}\r\n\r7":  "line 4: a number",
 	} {
-		err := EachJSON([]byte(text), func(value []byte) error {
+		err := EachJSON(iotest.OneByteReader(strings.NewReader(text)), 1<<20, func(value []byte) error {
 			if value[0] == '7' {
 				return errors.New("a number")
 			}
@@ -58,6 +60,18 @@ func TestJSONErrorsNameTheirLine(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: want %q, got %v", text, want, err)
 		}
+	}
+}
+
+func TestTheLimitOnAStreamIsForEachValue(t *testing.T) {
+	value := func(size int) string { return `"` + strings.Repeat("x", size) + "\"\n" }
+	visited := 0
+	err := EachJSON(strings.NewReader(strings.Repeat(value(900_000), 3)+value(3<<20)), 1<<20, func([]byte) error {
+		visited++
+		return nil
+	})
+	if visited != 3 || err == nil || err.Error() != "line 4: larger than the limit of 1 MiB" {
+		t.Errorf("visited %d values, and got %v", visited, err)
 	}
 }
 
@@ -77,7 +91,7 @@ func TestWholeNumbersInAnyForm(t *testing.T) {
 func FuzzEachJSON(f *testing.F) {
 	f.Add([]byte("{\"a\": [1]}\n2 x"))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		_ = EachJSON(text, func(value []byte) error {
+		_ = EachJSON(bytes.NewReader(text), 1<<20, func(value []byte) error {
 			if !json.Valid(value) {
 				t.Errorf("visited %q", value)
 			}
