@@ -122,12 +122,8 @@ func (c *Config) Read(path string) error {
 
 func (c *Config) parse(text []byte, dir string) error {
 	var given map[string]json.RawMessage
-	if err := textfile.Unmarshal(text, &given); err != nil {
+	if err := textfile.UnmarshalUpTo(runVersion, text, &given); err != nil {
 		return err
-	}
-	var version int
-	if json.Unmarshal(given["version"], &version) == nil && version > runVersion {
-		return fmt.Errorf("it has version %d, but this dashgym reads up to %d: upgrade it", version, runVersion)
 	}
 	if err := checkKeys[Config](given); err != nil {
 		return err

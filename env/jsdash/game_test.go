@@ -115,7 +115,7 @@ func TestBadLogs(t *testing.T) {
 		`{"commands":""}`:              "neither",
 		`{"commands":7}`:               `"commands": want a string`,
 		`{"commands":"uqd","seed":1}`:  "position 2",
-		`{"commands":"","version":99}`: "upgrade",
+		`{"commands":[],"version":99}`: "upgrade",
 		`{"commands":"","seed":1,"limit_frames":0}`:      "limit_frames",
 		`{"commands":"","seed":1,"ingredients":{"A":1}}`: "unknown material",
 	} {

@@ -112,12 +112,10 @@ func (l *Log) Finish(w *World, commands, outcome string) {
 func ParseLog(data []byte) (*Log, error) {
 	const absent = "\x00"
 	log := &Log{LimitFrames: DefaultFrames, Commands: absent}
-	if err := textfile.Unmarshal(data, log); err != nil {
+	if err := textfile.UnmarshalUpTo(logVersion, data, log); err != nil {
 		return nil, err
 	}
 	switch {
-	case log.Version > logVersion:
-		return nil, fmt.Errorf("the log has version %d, but this dashgym reads up to %d: upgrade it", log.Version, logVersion)
 	case log.Commands == absent:
 		return nil, errors.New(`not a JSDash log: it has no "commands"`)
 	case log.LimitFrames < 1 || log.LimitFrames > MaxFrames:

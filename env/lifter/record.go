@@ -50,15 +50,12 @@ type playback struct {
 
 func replay(text []byte) (env.Playback, error) {
 	var r struct {
-		Version int     `json:"version"`
-		Map     *string `json:"map"`
-		Route   *string `json:"route"`
+		Map   *string `json:"map"`
+		Route *string `json:"route"`
 	}
-	switch err := textfile.Unmarshal(text, &r); {
+	switch err := textfile.UnmarshalUpTo(recordVersion, text, &r); {
 	case err != nil:
 		return nil, err
-	case r.Version > recordVersion:
-		return nil, fmt.Errorf("it has version %d, but this dashgym reads up to %d: upgrade it", r.Version, recordVersion)
 	case r.Map == nil || r.Route == nil:
 		return nil, errors.New(`want "map", the text of a map file, and "route"`)
 	}

@@ -40,11 +40,9 @@ type playback struct {
 
 func replay(text []byte) (env.Playback, error) {
 	var r record
-	switch err := textfile.Unmarshal(text, &r); {
+	switch err := textfile.UnmarshalUpTo(recordVersion, text, &r); {
 	case err != nil:
 		return nil, err
-	case r.Version > recordVersion:
-		return nil, fmt.Errorf("it has version %d, but this dashgym reads up to %d: upgrade it", r.Version, recordVersion)
 	case r.Moves == nil:
 		return nil, errors.New(`it has no "moves"`)
 	}

@@ -95,7 +95,7 @@ type playback struct {
 
 func replay(text []byte) (env.Playback, error) {
 	r := record{Blinds: "live"}
-	if err := textfile.Unmarshal(text, &r); err != nil {
+	if err := textfile.UnmarshalUpTo(recordVersion, text, &r); err != nil {
 		return nil, err
 	}
 	if err := r.check(); err != nil {
@@ -117,8 +117,6 @@ func replay(text []byte) (env.Playback, error) {
 
 func (r *record) check() error {
 	switch n := len(r.Stacks); {
-	case r.Version > recordVersion:
-		return fmt.Errorf("it has version %d, but this dashgym reads up to %d: upgrade it", r.Version, recordVersion)
 	case n < 2 || n > MaxSeats:
 		return fmt.Errorf(`"stacks" has %d seats: want 2 to %d`, n, MaxSeats)
 	case slices.Min(r.Stacks) < 0 || slices.Max(r.Stacks) > maxChips:

@@ -85,11 +85,11 @@ type playback struct {
 
 func replay(text []byte) (env.Playback, error) {
 	var r record
-	if err := textfile.Unmarshal(text, &r); err != nil {
+	if err := textfile.UnmarshalUpTo(recordVersion, text, &r); err != nil {
 		return nil, err
 	}
-	if r.Version != recordVersion {
-		return nil, fmt.Errorf(`"version" is %d, but this dashgym reads shelesnake records of version %d`, r.Version, recordVersion)
+	if r.Version < 1 {
+		return nil, errors.New(`not a Shelesnake record: it has no "version"`)
 	}
 	game, err := r.game()
 	if err != nil {

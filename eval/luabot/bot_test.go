@@ -48,6 +48,7 @@ func TestTheAPIAndTheSandbox(t *testing.T) {
 		for _, name in ipairs{'io', 'os', 'debug', 'require', 'package', 'module', 'dofile', 'loadfile', 'pcall', 'xpcall'} do
 			assert(_G[name] == nil and getfenv(0)[name] == nil and loadstring('return ' .. name)() == nil, name)
 		end
+		math.randomseed(7)
 		assert(math.random == nil and shared == nil and string.shared == nil and game.world() == 0)
 		shared, string.shared = 1, 1
 		local me, ticks, size = game.params()

@@ -25,7 +25,8 @@ func (w *worker) openSandbox() {
 	}
 	library := func(name string) *lua.LTable { return state.GetGlobal(name).(*lua.LTable) }
 	library("math").RawSetString("random", lua.LNil)
-	library("math").RawSetString("randomseed", lua.LNil)
+	// The contest left randomseed in, with nothing to seed. The real one would reach a generator that all players share.
+	library("math").RawSetString("randomseed", state.NewFunction(func(*lua.LState) int { return 0 }))
 	library("math").RawSetString("huge", lua.LNumber(math.Inf(1)))
 	state.SetFuncs(state.G.Global, map[string]lua.LGFunction{
 		"print": w.log,
