@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +25,7 @@ func Export(c *checkpoints.Checkpoint, likeliest bool, thinking time.Duration) (
 	if err := c.Fits(new(jsdash.Game).Spec()); err != nil {
 		return nil, err
 	}
-	parts := []string{"world", "tracker", "features", "policy"}
+	parts := []string{"builtins", "world", "tracker", "features", "policy"}
 	if thinking > 0 {
 		parts = append(parts, "beam", "passes", "planner")
 	}
@@ -50,14 +51,33 @@ func Export(c *checkpoints.Checkpoint, likeliest bool, thinking time.Duration) (
 	return bot.Bytes(), nil
 }
 
+// maxExactWeights is the size above which a matrix is rounded to 16 bits. Loading takes time in proportion to the
+// file, and has to fit in the game's first frame on a slow machine too.
+const maxExactWeights = 600_000
+
 // writeMatrix encodes each row by itself, so that the bot can decode only those that it uses. The rows go in a comment,
-// which Node.js gets past much sooner than a string: loading has to fit in the game's first frame.
+// which Node.js gets past much sooner than a string.
 func writeMatrix(bot *bytes.Buffer, tensor nn.Tensor) {
-	cols := tensor.Shape[len(tensor.Shape)-1]
-	fmt.Fprintf(bot, "{rows: %d, cols: %d, holder: function () {\n//", len(tensor.Data)/cols, cols)
+	cols, rounded := tensor.Shape[len(tensor.Shape)-1], len(tensor.Data) > maxExactWeights
+	fmt.Fprintf(bot, "{rows: %d, cols: %d, rounded: %t, holder: function () {\n//", len(tensor.Data)/cols, cols, rounded)
 	for row := range slices.Chunk(tensor.Data, cols) {
-		data, _ := binary.Append(nil, binary.LittleEndian, row) // floats always can be
+		var data []byte
+		if rounded {
+			data = roundRow(row)
+		} else {
+			data, _ = binary.Append(nil, binary.LittleEndian, row) // floats always can be
+		}
 		bot.WriteString(base64.StdEncoding.EncodeToString(data))
 	}
 	bot.WriteString("\n}},\n")
+}
+
+// roundRow returns a unit as a float32, and then each weight as an int16 count of that unit.
+func roundRow(row []float32) []byte {
+	unit := max(slices.Max(row), -slices.Min(row), 1e-20) / math.MaxInt16
+	data := binary.LittleEndian.AppendUint32(nil, math.Float32bits(unit))
+	for _, weight := range row {
+		data = binary.LittleEndian.AppendUint16(data, uint16(int16(math.Round(float64(weight/unit)))))
+	}
+	return data
 }

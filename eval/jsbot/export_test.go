@@ -2,6 +2,8 @@ package jsbot
 
 import (
 	"context"
+	"encoding/binary"
+	"math"
 	"testing"
 	"time"
 
@@ -63,6 +65,19 @@ func TestTheExportedBotPlaysLikeTheGoPolicy(t *testing.T) {
 			got, want := playLate(t, bot, level, c.late), playLate(t, policy, level, c.late)
 			if got.Commands != want.Commands || got.Error != nil {
 				t.Errorf("game %d, likeliest %t: %v\n got %q\nwant %q", i, likeliest, got.Error, got.Commands, want.Commands)
+			}
+		}
+	}
+}
+
+func TestRoundedWeightsStayClose(t *testing.T) {
+	for _, row := range [][]float32{{0.5, -2, 1e-3, 0}, {3, 0.1}, {0, 0}} {
+		data := roundRow(row)
+		unit := math.Float32frombits(binary.LittleEndian.Uint32(data))
+		for i, want := range row {
+			got := unit * float32(int16(binary.LittleEndian.Uint16(data[4+2*i:])))
+			if !(math.Abs(float64(got-want)) <= 5e-5) {
+				t.Errorf("%v: weight %d comes back as %v", row, i, got)
 			}
 		}
 	}

@@ -2,25 +2,30 @@
 
 // A matrix decodes each row when it is first needed: doing all at once would cost the game's first frame.
 class Matrix {
-  constructor({rows, cols, holder}) {
+  constructor({rows, cols, rounded, holder}) {
     const source = String(holder);
     this.cols = cols;
     this.data = source.slice(source.indexOf('//') + 2);
-    this.rowLength = 4 * Math.ceil(4 * cols / 3);
+    this.rounded = rounded;
+    this.rowBytes = rounded ? 4 + 2 * cols : 4 * cols;
     this.rows = new Array(rows).fill(null);
   }
 
   row(i) {
     if (this.rows[i] === null) {
-      const row = this.rows[i] = new Float32Array(this.cols);
-      Buffer.from(row.buffer).write(this.data.substr(i * this.rowLength, this.rowLength), 'base64');
+      const bytes = new ArrayBuffer(this.rowBytes), length = 4 * Math.ceil(this.rowBytes / 3);
+      Buffer.from(bytes).write(this.data.substr(i * length, length), 'base64');
+      this.rows[i] = this.rounded ?
+        {unit: new Float32Array(bytes, 0, 1)[0], values: new Float32Array(new Int16Array(bytes, 4))} :
+        {unit: 1, values: new Float32Array(bytes)};
     }
     return this.rows[i];
   }
 }
 
-function addRow(sums, row, scale) {
-  for (let j = 0; j < row.length; j++) sums[j] += scale * row[j];
+function addRow(sums, {unit, values}, times) {
+  const scale = unit * times;
+  for (let j = 0; j < values.length; j++) sums[j] += scale * values[j];
 }
 
 function scramble(x) {
@@ -33,7 +38,9 @@ class Policy {
   constructor(world) {
     const matrices = MODEL.matrices.map(m => new Matrix(m));
     this.layers = [];
-    for (let i = 0; i < matrices.length; i += 2) this.layers.push({weights: matrices[i], bias: matrices[i + 1].row(0)});
+    for (let i = 0; i < matrices.length; i += 2) {
+      this.layers.push({weights: matrices[i], bias: matrices[i + 1].row(0).values});
+    }
     this.world = world;
     this.observer = new Observer(world);
     this.dice = null;
