@@ -25,7 +25,8 @@ func Unmarshal(data []byte, into any) error {
 	case errors.As(err, &mismatch) && mismatch.Field == "":
 		return fmt.Errorf("want %s, found %s", describe(mismatch.Type), mismatch.Value)
 	case errors.As(err, &mismatch):
-		return fmt.Errorf("%q: want %s, found %s", mismatch.Field, describe(mismatch.Type), mismatch.Value)
+		key := embeddedStruct.ReplaceAllString(mismatch.Field, "")
+		return fmt.Errorf("%q: want %s, found %s", key, describe(mismatch.Type), mismatch.Value)
 	case errors.As(err, &syntax):
 		return fmt.Errorf("line %d: not valid JSON: %w", lineAt(data, int(syntax.Offset)-1), err)
 	}
@@ -43,6 +44,9 @@ func UnmarshalUpTo(version int, data []byte, into any) error {
 	}
 	return Unmarshal(data, into)
 }
+
+// embeddedStruct matches the Go names that encoding/json puts among the keys of a field's path. Our keys are in lower case.
+var embeddedStruct = regexp.MustCompile(`\b[A-Z]\w*\.`)
 
 // literal matches a number of valid JSON, or a string, so that digits inside one are passed over.
 var literal = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?[0-9][-+.0-9eE]*`)

@@ -75,6 +75,16 @@ func TestTheLimitOnAStreamIsForEachValue(t *testing.T) {
 	}
 }
 
+func TestAWrongTypeIsNamedByItsKeyInTheFile(t *testing.T) {
+	type Totals struct {
+		Score int `json:"score"`
+	}
+	var got struct{ Totals }
+	if err := Unmarshal([]byte(`{"score": "high"}`), &got); err == nil || err.Error() != `"score": want a whole number, found string` {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestWholeNumbersInAnyForm(t *testing.T) {
 	var got struct {
 		Steps int
