@@ -11,16 +11,16 @@ import (
 )
 
 func TestContestLogsReplayAndTheirSeedsRegenerate(t *testing.T) {
-	logs, err := os.Open("../../../shared/jsdash/contest-logs.jsonl.gz")
+	file, err := os.Open("../../../shared/jsdash/contest-logs.jsonl.gz")
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Skip("the contest's logs are not in ../shared")
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer logs.Close()
+	defer file.Close()
 	scored := 0
-	err = textfile.EachJSON(logs, 1<<20, func(record []byte) error {
+	err = textfile.EachJSON(file, 1<<20, func(record []byte) error {
 		log, err := ParseLog(record)
 		if err != nil || log.Totals == nil {
 			return err
