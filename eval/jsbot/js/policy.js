@@ -4,7 +4,6 @@
 class Matrix {
   constructor({rows, cols, rounded, holder}) {
     const source = String(holder);
-    this.cols = cols;
     this.data = source.slice(source.indexOf('//') + 2);
     this.rounded = rounded;
     this.rowBytes = rounded ? 4 + 2 * cols : 4 * cols;
