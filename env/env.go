@@ -5,6 +5,8 @@
 // being searched. Package envtest checks an implementation.
 package env
 
+import "strconv"
+
 // A Game is one instance of a game. It is deterministic: a level and the actions played fix everything that happens.
 // It need not be safe for concurrent use.
 type Game interface {
@@ -45,6 +47,31 @@ type Spec struct {
 	MaxActive      int      // the most that are active at once
 	FeatureVersion int      // raised whenever a feature or an action changes its meaning
 	Counters       []string // the names of what [Counter] reports
+
+	Values int      // how many real values a [Valuer] shows
+	Grid   GridSpec // the size of what a [Gridder] or a [Channeler] shows to a network
+	Inputs Inputs   // the views that a network sees unless the user picks others; 0 means all that the game offers
+
+	// Names are for people, in traces and reports. Each list may be left out.
+	ActionNames, FeatureNames, ValueNames []string
+}
+
+// ActionName returns the name of an action, or its number if it has none.
+func (s Spec) ActionName(action int) string { return nameOf(s.ActionNames, action, "") }
+
+// FeatureName returns the name of a feature, or one made of its number.
+func (s Spec) FeatureName(feature Feature) string {
+	return nameOf(s.FeatureNames, int(feature), "feature ")
+}
+
+// ValueName returns the name of a real value, or one made of its number.
+func (s Spec) ValueName(value int) string { return nameOf(s.ValueNames, value, "value ") }
+
+func nameOf(names []string, i int, prefix string) string {
+	if i >= 0 && i < len(names) {
+		return names[i]
+	}
+	return prefix + strconv.Itoa(i)
 }
 
 // A Level picks an episode.
@@ -87,8 +114,14 @@ type Recorder interface {
 	Record(actions [][]int) any
 }
 
-// A Gridder is a game with a plain view, for users who bring their own networks.
-type Gridder interface {
-	// Grid appends one code for each cell, row by row, to cells[:0].
-	Grid(seat int, cells []uint8) (grid []uint8, width int)
+// An Explainer is a game that can say how an episode ended.
+type Explainer interface {
+	// Cause is a few words out of a small set, such as "crushed" or "out of time". It is called after the last step.
+	Cause(seat int) string
+}
+
+// A Failer is a game that can break in mid-episode, as one that runs in another process can.
+type Failer interface {
+	// Err says what has gone wrong since Reset, if anything has. It is called after every step.
+	Err() error
 }

@@ -2,6 +2,7 @@ package env
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -29,6 +30,19 @@ func (d Definition) TrainingSeed(random uint64) uint64 {
 		}
 		random = hashrand.Uint64(random)
 	}
+}
+
+// TrySeeds calls start with the training seed of the random bits, and with others for as long as it finds them
+// unplayable, up to a hundred. It returns the last seed and its error.
+func (d Definition) TrySeeds(random uint64, start func(seed uint64) error) (seed uint64, err error) {
+	for range 100 {
+		seed = d.TrainingSeed(random)
+		if err = start(seed); !errors.Is(err, ErrUnplayable) {
+			break
+		}
+		random = hashrand.Uint64(random, 1)
+	}
+	return seed, err
 }
 
 // ReadLevel reads a level file. The game checks its content in Reset.

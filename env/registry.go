@@ -3,6 +3,7 @@ package env
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/dashgym/dashgym/internal/suggest"
@@ -21,6 +22,13 @@ type Definition struct {
 
 	OfficialSeeds []uint64  // the levels of the contest's final
 	Standings     []float64 // every entry's total on them
+
+	// MaxSteps is the step at which an episode that has not ended is cut off. 0 means [DefaultMaxSteps].
+	MaxSteps int
+	// AnySettings is true for a game that cannot list its options, so that its settings are passed on unchecked.
+	AnySettings bool
+	// NewGroup, if set, makes games that are cheaper to step together than one by one. A [Vector] uses it in place of New.
+	NewGroup func(settings Settings, games int) (Group, error)
 
 	// Replay prepares to play a record again.
 	Replay func(record []byte) (Playback, error)
@@ -49,28 +57,45 @@ type Playback interface {
 
 var registry = struct {
 	sync.RWMutex
-	games map[string]Definition
-}{games: map[string]Definition{}}
+	games    map[string]Definition
+	families map[string]func(id string) (Definition, error)
+}{games: map[string]Definition{}, families: map[string]func(string) (Definition, error){}}
 
-// Register makes a game known by its name. It is meant for init functions, and panics if the name is taken.
+// textbook are the names of built-in games that users may well give to games of their own, which then replace them.
+var textbook = []string{"cartpole", "connect4", "leduc"}
+
+// Register makes a game known by its name. It is meant for init functions, and panics if the name is taken, unless
+// by a textbook game such as cartpole.
 func Register(game Definition) {
 	registry.Lock()
 	defer registry.Unlock()
-	if _, taken := registry.games[game.Name]; taken || game.Name == "" || game.New == nil {
+	if _, taken := registry.games[game.Name]; taken && !slices.Contains(textbook, game.Name) || game.Name == "" || game.New == nil {
 		panic("env: a game needs New and a name of its own: " + game.Name)
 	}
 	registry.games[game.Name] = game
 }
 
+// RegisterFamily makes known all the games that are named "family:ID". It is meant for init functions.
+func RegisterFamily(family string, define func(id string) (Definition, error)) {
+	registry.Lock()
+	defer registry.Unlock()
+	registry.families[family] = define
+}
+
 // Lookup returns the registered game of that name.
 func Lookup(name string) (Definition, error) {
+	family, id, hasID := strings.Cut(name, ":")
 	registry.RLock()
 	game, ok := registry.games[name]
+	define := registry.families[family]
 	registry.RUnlock()
-	if !ok {
-		return Definition{}, suggest.Unknown("game", name, Names())
+	switch {
+	case ok:
+		return game, nil
+	case hasID && define != nil:
+		return define(id)
 	}
-	return game, nil
+	return Definition{}, suggest.Unknown("game", name, Names())
 }
 
 // Names lists the registered games in alphabetical order.

@@ -52,6 +52,7 @@ type Option struct {
 	Choices  []string
 	Min, Max float64
 	Whole    bool
+	Fixed    bool // New reads it, so a level or a stage cannot change it
 }
 
 // Value returns the option's value in the last of the layers that has it, or else its default.

@@ -1,12 +1,11 @@
 package env
 
 import (
-	"errors"
 	"fmt"
+	"io"
 	"sync"
 
 	"github.com/dashgym/dashgym/internal/hashrand"
-	"github.com/dashgym/dashgym/internal/parallel"
 )
 
 // VectorConfig says what a [Vector] holds.
@@ -16,29 +15,27 @@ type VectorConfig struct {
 	Games    int
 	Workers  int    // goroutines that step the games; 0 means 1. Results do not depend on it.
 	Seed     uint64 // fixes the training levels that are played, unless Level is set
+	Inputs   Inputs // the views in the observations; 0 means the game's own choice
 
 	// Level, if set, picks the level of each game's episodes, which count from 0. Several workers may call it at once.
 	Level func(game int, episode uint64) Level
 	// Ending, if set, sees each game whose episode has ended, before it is reset. Several workers may call it at once.
 	Ending func(game int, ended Game)
+
+	// KeepEnded leaves a game in its last state when its episode ends, until Restart or Start begins another.
+	KeepEnded bool
+	// Direct is for a caller who looks at the games itself, as the trainer does to pay only for the seats that need
+	// a network. Batches then have no Observations or Endings, and actions may be of the game's own, beyond [Spec.Actions].
+	Direct bool
 }
 
-// An Observation is what one seat sees.
-type Observation struct {
-	Features []Feature
-	Legal    []bool
-	Acting   bool
-}
-
-// NewObservation returns an observation with room for anything that a game of this spec shows.
-func NewObservation(spec Spec) Observation {
-	return Observation{Features: make([]Feature, 0, spec.MaxActive), Legal: make([]bool, spec.Actions)}
-}
-
-// Read fills the observation from the game.
-func (o *Observation) Read(game Game, seat int) {
-	o.Features = game.Observe(seat, o.Features, o.Legal)
-	o.Acting = Acting(game, seat)
+// A Group is games that are cheaper to step together, as those in another process are.
+type Group interface {
+	// Game returns one of the games.
+	Game(i int) Game
+	// Prepare is called just before the listed games are stepped. Game i's actions will be those from i*Seats on.
+	Prepare(games, actions []int) error
+	io.Closer
 }
 
 // An Ending is what is kept of an episode after its game has been reset.
@@ -59,19 +56,22 @@ type Batch struct {
 	Endings      []Ending // meaningful where Status is not Running
 }
 
-// A Vector steps many games together and starts a new episode in each as soon as one ends.
+// A Vector steps many games together and starts a new episode in each as soon as one ends. It cuts off an episode at
+// [Definition.StepLimit], and turns a game's faults into errors that name the level.
 // Its methods must not be called concurrently.
 type Vector struct {
-	config  VectorConfig
-	spec    Spec
-	slots   []slot
-	batch   Batch
-	actions []int
-	started bool
+	config VectorConfig
+	spec   Spec
+	limit  int
+	group  Group // if the game has them
+	slots  []slot
+	all    []int // the numbers of the games
+	batch  Batch
 
-	wake []chan struct{} // one for each worker but the first, which is the caller
-	errs []error
-	done sync.WaitGroup
+	games, actions []int           // of the step being made
+	wake           []chan struct{} // one for each worker but the first, which is the caller
+	errs           []error
+	done           sync.WaitGroup
 }
 
 type slot struct {
@@ -79,6 +79,7 @@ type slot struct {
 	level   Level
 	episode uint64
 	steps   int
+	running bool
 }
 
 // NewVector makes the games. Call Reset before Step, and Close when done.
@@ -87,16 +88,16 @@ func NewVector(config VectorConfig) (*Vector, error) {
 		return nil, fmt.Errorf("a vector needs at least one game, not %d", config.Games)
 	}
 	config.Workers = max(1, min(config.Workers, config.Games))
-	v := &Vector{config: config, slots: make([]slot, config.Games), errs: make([]error, config.Workers)}
-	for i := range v.slots {
-		game, err := config.Game.New(config.Settings)
-		if err != nil {
-			return nil, err
-		}
-		v.slots[i].game = game
+	v := &Vector{config: config, limit: config.Game.StepLimit(), errs: make([]error, config.Workers)}
+	err := v.makeGames()
+	if err == nil {
+		v.spec, err = v.slots[0].game.Spec().Using(config.Inputs)
 	}
-	v.spec = v.slots[0].game.Spec()
-	v.batch = newBatch(v.spec, config.Games)
+	if err != nil {
+		v.Close()
+		return nil, err
+	}
+	v.makeBatch()
 	for worker := 1; worker < config.Workers; worker++ {
 		wake := make(chan struct{}, 1)
 		v.wake = append(v.wake, wake)
@@ -110,19 +111,41 @@ func NewVector(config VectorConfig) (*Vector, error) {
 	return v, nil
 }
 
-func newBatch(spec Spec, games int) Batch {
-	seats := games * spec.Seats
-	batch := Batch{
-		Observations: make([]Observation, seats),
-		Rewards:      make([]float32, seats),
-		Status:       make([]Status, games),
-		Endings:      make([]Ending, seats),
+func (v *Vector) makeGames() (err error) {
+	definition, settings := v.config.Game, v.config.Settings
+	if definition.NewGroup != nil {
+		if err := definition.checkSettings(settings); err != nil {
+			return err
+		}
+		group, err := definition.NewGroup(settings, v.config.Games)
+		if err != nil {
+			return err
+		}
+		v.group = group
 	}
+	for i := range v.config.Games {
+		var game Game
+		if v.group != nil {
+			game = v.group.Game(i)
+		} else if game, err = definition.Make(settings); err != nil {
+			return err
+		}
+		v.slots, v.all = append(v.slots, slot{game: game}), append(v.all, i)
+	}
+	return nil
+}
+
+func (v *Vector) makeBatch() {
+	seats := len(v.slots) * v.spec.Seats
+	v.batch = Batch{Rewards: make([]float32, seats), Status: make([]Status, len(v.slots))}
+	if v.config.Direct {
+		return
+	}
+	v.batch.Observations, v.batch.Endings = make([]Observation, seats), make([]Ending, seats)
 	for i := range seats {
-		batch.Observations[i] = NewObservation(spec)
-		batch.Endings[i] = Ending{Last: NewObservation(spec), Counters: make([]float64, len(spec.Counters))}
+		v.batch.Observations[i] = NewObservation(v.spec)
+		v.batch.Endings[i] = Ending{Last: NewObservation(v.spec), Counters: make([]float64, len(v.spec.Counters))}
 	}
-	return batch
 }
 
 // Spec describes the games.
@@ -143,94 +166,58 @@ func (v *Vector) Reset() (*Batch, error) {
 	}
 	clear(v.batch.Rewards)
 	clear(v.batch.Status)
-	v.started = true
 	return &v.batch, nil
 }
 
+// Restart starts the next episode of game i, whether or not its last has ended. The batch gets its observations.
+func (v *Vector) Restart(i int) error { return v.begin(i, v.slots[i].episode+1) }
+
 func (v *Vector) begin(i int, episode uint64) error {
+	if v.config.Level != nil {
+		return v.Start(i, episode, v.config.Level(i, episode))
+	}
+	_, err := v.config.Game.TrySeeds(hashrand.Uint64(v.config.Seed, uint64(i), episode), func(seed uint64) error {
+		return v.Start(i, episode, Level{Seed: seed})
+	})
+	return err
+}
+
+// Start is Restart with the episode's number and level given.
+func (v *Vector) Start(i int, episode uint64, level Level) (err error) {
 	s := &v.slots[i]
-	s.level, s.episode, s.steps = v.level(i, episode), episode, 0
-	if err := s.game.Reset(s.level); err != nil {
-		return fmt.Errorf("%v: %w", s.level, err)
+	s.level, s.episode, s.steps, s.running = level, episode, 0, false
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = Panicked(cause)
+		}
+		if err != nil {
+			err = fmt.Errorf("%v: %w", level, err)
+		}
+	}()
+	if err := v.config.Game.CheckLevel(v.config.Settings, level); err != nil {
+		return err
+	}
+	if err := s.game.Reset(level); err != nil {
+		return err
 	}
 	v.observe(i)
+	s.running = true
 	return nil
 }
 
-// Step plays one action for each seat of each game. It allocates nothing unless the games do.
-func (v *Vector) Step(actions []int) (*Batch, error) {
-	if !v.started {
-		return nil, errors.New("a vector steps only after Reset and before Close")
-	}
-	if len(actions) != len(v.batch.Rewards) {
-		return nil, fmt.Errorf("got %d actions for %d seats", len(actions), len(v.batch.Rewards))
-	}
-	for i, action := range actions {
-		if action < 0 || action >= v.spec.Actions {
-			return nil, fmt.Errorf("action %d is %d: want 0 to %d", i, action, v.spec.Actions-1)
-		}
-	}
-	v.actions = actions
-	v.done.Add(len(v.wake))
-	for _, wake := range v.wake {
-		wake <- struct{}{}
-	}
-	v.errs[0] = v.stepShare(0)
-	v.done.Wait()
-	return &v.batch, errors.Join(v.errs...)
-}
-
-// Close stops the workers.
+// Close stops the workers, and closes the games if they can be.
 func (v *Vector) Close() {
 	for _, wake := range v.wake {
 		close(wake)
 	}
-	v.wake, v.started = nil, false
-}
-
-func (v *Vector) stepShare(worker int) error {
-	seats := v.spec.Seats
-	from, to := parallel.Share(len(v.slots), v.config.Workers, worker)
-	for i := from; i < to; i++ {
-		s := &v.slots[i]
-		v.batch.Status[i] = s.game.Step(v.actions[i*seats:][:seats], v.batch.Rewards[i*seats:][:seats])
-		s.steps++
-		if v.batch.Status[i] == Running {
-			v.observe(i)
-			continue
+	v.wake = nil
+	for i := range v.slots {
+		if closer, ok := v.slots[i].game.(io.Closer); ok && v.group == nil {
+			_ = closer.Close() // nothing that is left to do depends on it
 		}
-		v.keepEnding(i)
-		if err := v.begin(i, s.episode+1); err != nil {
-			return err
-		}
+		v.slots[i].running = false
 	}
-	return nil
-}
-
-func (v *Vector) observe(i int) {
-	for seat := range v.spec.Seats {
-		v.batch.Observations[i*v.spec.Seats+seat].Read(v.slots[i].game, seat)
+	if v.group != nil {
+		_ = v.group.Close()
 	}
-}
-
-func (v *Vector) keepEnding(i int) {
-	s := &v.slots[i]
-	if v.config.Ending != nil {
-		v.config.Ending(i, s.game)
-	}
-	for seat := range v.spec.Seats {
-		ending := &v.batch.Endings[i*v.spec.Seats+seat]
-		ending.Last.Read(s.game, seat)
-		ending.Level, ending.Steps, ending.Score = s.level, s.steps, s.game.Score(seat)
-		if counter, ok := s.game.(Counter); ok {
-			counter.Count(seat, ending.Counters)
-		}
-	}
-}
-
-func (v *Vector) level(i int, episode uint64) Level {
-	if v.config.Level != nil {
-		return v.config.Level(i, episode)
-	}
-	return Level{Seed: v.config.Game.TrainingSeed(hashrand.Uint64(v.config.Seed, uint64(i), episode))}
 }

@@ -1,0 +1,128 @@
+package env
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/dashgym/dashgym/internal/parallel"
+)
+
+// Step plays one action for each seat of each game. It allocates nothing unless the games do.
+func (v *Vector) Step(actions []int) (*Batch, error) { return v.StepSome(v.all, actions) }
+
+// StepSome is Step for the listed games alone, each listed once. The actions and the batch are still laid out for all
+// the games, and the others' parts of them are left alone.
+func (v *Vector) StepSome(games, actions []int) (*Batch, error) {
+	if err := v.checkActions(games, actions); err != nil {
+		return nil, err
+	}
+	if v.group != nil {
+		if err := v.group.Prepare(games, actions); err != nil {
+			return nil, err
+		}
+	}
+	v.games, v.actions = games, actions
+	if len(v.wake) == 0 {
+		return &v.batch, v.stepShare(0)
+	}
+	v.done.Add(len(v.wake))
+	for _, wake := range v.wake {
+		wake <- struct{}{}
+	}
+	v.errs[0] = v.stepShare(0)
+	v.done.Wait()
+	return &v.batch, errors.Join(v.errs...)
+}
+
+func (v *Vector) checkActions(games, actions []int) error {
+	if len(actions) != len(v.batch.Rewards) {
+		return fmt.Errorf("got %d actions for %d seats", len(actions), len(v.batch.Rewards))
+	}
+	for _, i := range games {
+		if !v.slots[i].running {
+			return fmt.Errorf("game %d is in no episode: a vector steps only after Reset and before Close", i)
+		}
+		for at := i * v.spec.Seats; !v.config.Direct && at < (i+1)*v.spec.Seats; at++ {
+			if actions[at] < 0 || actions[at] >= v.spec.Actions {
+				return fmt.Errorf("action %d is %d: want 0 to %d", at, actions[at], v.spec.Actions-1)
+			}
+		}
+	}
+	return nil
+}
+
+func (v *Vector) stepShare(worker int) (err error) {
+	var i int
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = v.failure(i, Panicked(cause))
+		}
+	}()
+	from, to := parallel.Share(len(v.games), v.config.Workers, worker)
+	for _, i = range v.games[from:to] {
+		if err := v.step(i); err != nil {
+			return v.failure(i, err)
+		}
+		if !v.slots[i].running && !v.config.KeepEnded {
+			if err := v.Restart(i); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (v *Vector) failure(i int, err error) error {
+	s := &v.slots[i]
+	s.running = false
+	return fmt.Errorf("%v, step %d: %w", s.level, s.steps, err)
+}
+
+func (v *Vector) step(i int) error {
+	s, seats := &v.slots[i], v.spec.Seats
+	rewards := v.batch.Rewards[i*seats:][:seats]
+	s.steps++
+	status := s.game.Step(v.actions[i*seats:][:seats], rewards)
+	if status == Running && s.steps >= v.limit {
+		status = Truncated
+	}
+	v.batch.Status[i], s.running = status, status == Running
+	if err := CheckStep(s.game, rewards); err != nil {
+		return err
+	}
+	if s.running || v.config.KeepEnded {
+		v.observe(i)
+	}
+	if s.running {
+		return nil
+	}
+	v.keepEnding(i)
+	return checkScore(s.game, &v.spec)
+}
+
+func (v *Vector) observe(i int) {
+	if v.config.Direct {
+		return
+	}
+	for seat := range v.spec.Seats {
+		v.batch.Observations[i*v.spec.Seats+seat].Read(v.slots[i].game, seat)
+	}
+}
+
+func (v *Vector) keepEnding(i int) {
+	s := &v.slots[i]
+	if v.config.Ending != nil {
+		v.config.Ending(i, s.game)
+	}
+	if v.config.Direct {
+		return
+	}
+	for seat := range v.spec.Seats {
+		ending := &v.batch.Endings[i*v.spec.Seats+seat]
+		ending.Last.Read(s.game, seat)
+		ending.Level, ending.Steps, ending.Score = s.level, s.steps, s.game.Score(seat)
+		if counter, ok := s.game.(Counter); ok {
+			counter.Count(seat, ending.Counters)
+		}
+	}
+}
