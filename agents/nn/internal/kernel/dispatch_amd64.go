@@ -82,37 +82,20 @@ func addToRows(table []float32, rows []uint16, x []float32) {
 	}
 }
 
-// vectorPart is how many of n elements the vector code takes, eight at a time.
-func vectorPart(n int) int {
-	if level == Portable {
-		return 0
+func addRows(out, table []float32, rows []uint16) {
+	width, col := len(out), 0
+	for ; level >= AVX2 && col+128 <= width; col += 128 {
+		addRows128AVX2(&out[col], &table[col], 4*width, rows)
 	}
-	return n &^ 7
-}
-
-func highest(rows []uint16) uint16 {
-	n := vectorPart(len(rows))
-	top := highestPortable(rows[n:])
-	if n > 0 {
-		top = max(top, highestAVX2(&rows[0], n))
+	for ; level >= AVX2 && col+64 <= width; col += 64 {
+		addRows64AVX2(&out[col], &table[col], 4*width, rows)
 	}
-	return top
-}
-
-func gateAll(out, x, gate []float32) {
-	n := vectorPart(len(out))
-	if n > 0 {
-		gateAVX2(&out[0], &x[0], &gate[0], n)
+	for ; level >= AVX2 && col+16 <= width; col += 16 {
+		addRows16AVX2(&out[col], &table[col], 4*width, rows)
 	}
-	gatePortable(out[n:], x[n:], gate[n:])
-}
-
-func adam(weights, m, v, grad []float32, step *AdamStep) {
-	n := vectorPart(len(weights))
-	if n > 0 {
-		adamAVX2(&weights[0], &m[0], &v[0], &grad[0], n, step)
+	if col < width {
+		addRowsPortable(out[col:], table[col:], width, rows)
 	}
-	adamPortable(weights[n:], m[n:], v[n:], grad[n:], step)
 }
 
 //go:noescape
@@ -134,10 +117,10 @@ func addToRowsAVX2(x, table *float32, stride int, rows []uint16)
 func addToRowsAVX512(x, table *float32, stride int, rows []uint16)
 
 //go:noescape
-func highestAVX2(rows *uint16, n int) uint16
+func addRows128AVX2(out, table *float32, stride int, rows []uint16)
 
 //go:noescape
-func gateAVX2(out, x, gate *float32, n int)
+func addRows64AVX2(out, table *float32, stride int, rows []uint16)
 
 //go:noescape
-func adamAVX2(weights, m, v, grad *float32, n int, step *AdamStep)
+func addRows16AVX2(out, table *float32, stride int, rows []uint16)

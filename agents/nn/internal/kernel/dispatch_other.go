@@ -14,8 +14,17 @@ func addToRows(table []float32, rows []uint16, x []float32) {
 	addToRowsPortable(table, len(x), rows, x)
 }
 
-func highest(rows []uint16) uint16 { return highestPortable(rows) }
+func addRows(out, table []float32, rows []uint16) { addRowsPortable(out, table, len(out), rows) }
 
-func gateAll(out, x, gate []float32) { gatePortable(out, x, gate) }
+// There is no vector code here, and at the portable level nothing calls these.
 
-func adam(weights, m, v, grad []float32, step *AdamStep) { adamPortable(weights, m, v, grad, step) }
+func highestVector(*uint16, int) uint16                  { panic(noVectors) }
+func gateVector(_, _, _ *float32, _ int)                 { panic(noVectors) }
+func addScaledVector(_, _ *float32, _ int, _ float32)    { panic(noVectors) }
+func scaleVector(*float32, int, float32)                 { panic(noVectors) }
+func dotVector(_, _ *float32, _ int) float32             { panic(noVectors) }
+func expVector(_, _ *float32, _ int, _ *expConstants)    { panic(noVectors) }
+func transposeVector(*float32, int, *float32, int, int)  { panic(noVectors) }
+func adamVector(_, _, _, _ *float32, _ int, _ *AdamStep) { panic(noVectors) }
+
+const noVectors = "kernel: this build has no vector code"

@@ -43,13 +43,17 @@ func Multiply(p *Product) {
 	if p.M == 0 {
 		return
 	}
-	if p.N%Align != 0 {
-		panic("kernel: a matrix's width is not aligned")
-	}
+	checkAligned(p.N)
 	// The vector code checks no bounds.
 	_, _ = p.A[(p.M-1)*p.ARow+(p.K-1)*p.ACol], p.B[p.K*p.N-1]
 	_, _ = p.Init[(p.M-1)*p.InitRow+p.N-1], p.C[p.M*p.N-1]
 	multiply(p)
+}
+
+func checkAligned(width int) {
+	if width%Align != 0 {
+		panic("kernel: a matrix's width is not aligned")
+	}
 }
 
 // SumRows sets out to max(0, bias + the sum of the table's rows with the given numbers).
@@ -64,29 +68,14 @@ func AddToRows(table []float32, rows []uint16, x []float32) {
 	addToRows(table, rows, x)
 }
 
+// AddRows adds to out the table's rows with the given numbers, in their order.
+func AddRows(out, table []float32, rows []uint16) {
+	checkRows(table, len(out), rows)
+	addRows(out, table, rows)
+}
+
 func checkRows(table []float32, width int, rows []uint16) {
 	if len(rows) > 0 {
 		_ = table[(int(highest(rows))+1)*width-1]
 	}
-}
-
-// Gate sets out to x where gate is positive and to 0 elsewhere: the gradient of a ReLU.
-func Gate(out, x, gate []float32) { gateAll(out, x[:len(out)], gate[:len(out)]) }
-
-// AdamStep holds the constants of one step of Adam.
-type AdamStep struct {
-	GradScale    float32
-	Beta1, Rest1 float32 // Rest is 1 - Beta
-	Beta2, Rest2 float32
-	Rate         float32
-	Epsilon      float32
-	// Tiny is added to both moments. Without it those of a feature that has gone unseen decay into denormal numbers,
-	// which are a hundred times as slow.
-	Tiny float32
-}
-
-// Adam updates the weights and the moments m and v from grad.
-func Adam(weights, m, v, grad []float32, step *AdamStep) {
-	n := len(weights)
-	adam(weights, m[:n], v[:n], grad[:n], step)
 }

@@ -46,6 +46,33 @@ var cases = map[string]func(r *rand.Rand) []float32{
 		AddToRows(table, rowNumbers(r, 20), numbers(r, width))
 		return table
 	},
+	"AddRows": func(r *rand.Rand) []float32 {
+		out := numbers(r, Align*(1+r.IntN(20)))
+		AddRows(out, numbers(r, 20*len(out)), rowNumbers(r, 20))
+		return out
+	},
+	"AddScaled, Scale and Dot": func(r *rand.Rand) []float32 {
+		x := numbers(r, r.IntN(100))
+		AddScaled(x, numbers(r, len(x)), 0.7)
+		Scale(x, -0.3)
+		return append(x, Dot(x, numbers(r, len(x))))
+	},
+	"Exp": func(r *rand.Rand) []float32 {
+		x := numbers(r, Align*r.IntN(5))
+		Scale(x, 20)
+		Exp(x, x)
+		for i := range x { // so that the test's bound is a relative one, of 2e-6
+			x[i] = float32(50 * math.Remainder(math.Log(float64(x[i])), 0.7))
+		}
+		return x
+	},
+	"Transpose": func(r *rand.Rand) []float32 {
+		rows, cols := r.IntN(30), r.IntN(30)
+		stride, outStride := cols+r.IntN(3), rows+r.IntN(3)
+		out := numbers(r, cols*outStride)
+		Transpose(out, outStride, numbers(r, rows*stride), stride, rows, cols)
+		return out
+	},
 	"highest": func(r *rand.Rand) []float32 { return []float32{float32(highest(rowNumbers(r, 1<<16)))} },
 	"Gate": func(r *rand.Rand) []float32 {
 		out := numbers(r, r.IntN(50))
@@ -56,7 +83,7 @@ var cases = map[string]func(r *rand.Rand) []float32{
 		n := r.IntN(50)
 		weights, m, v := numbers(r, n), make([]float32, n), make([]float32, n)
 		for range 3 {
-			Adam(weights, m, v, numbers(r, n), &AdamStep{0.5, 0.9, 0.1, 0.99, 0.01, 0.1, 1e-5, 1e-25})
+			Adam(weights, m, v, numbers(r, n), &AdamStep{0.5, 0.9, 0.1, 0.99, 0.01, 0.1, 1e-5, 1e-25, 0.02})
 		}
 		return slices.Concat(weights, m, v)
 	},

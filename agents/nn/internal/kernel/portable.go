@@ -24,13 +24,17 @@ func multiplyPortable(p *Product) {
 // sumRowsPortable works on as many columns as out has, in a table whose rows are stride apart.
 func sumRowsPortable(out, bias, table []float32, stride int, rows []uint16) {
 	copy(out, bias)
+	addRowsPortable(out, table, stride, rows)
+	for j := range out {
+		out[j] = max(out[j], 0)
+	}
+}
+
+func addRowsPortable(out, table []float32, stride int, rows []uint16) {
 	for _, row := range rows {
 		for j, x := range table[int(row)*stride:][:len(out)] {
 			out[j] += x
 		}
-	}
-	for j := range out {
-		out[j] = max(out[j], 0)
 	}
 }
 
@@ -66,6 +70,7 @@ func adamPortable(weights, m, v, grad []float32, s *AdamStep) {
 		g := grad[i] * s.GradScale
 		m[i] = s.Beta1*m[i] + s.Rest1*g + s.Tiny
 		v[i] = s.Beta2*v[i] + s.Rest2*g*g + s.Tiny
+		weights[i] -= s.Decay * weights[i]
 		weights[i] -= s.Rate * m[i] / (float32(math.Sqrt(float64(v[i]))) + s.Epsilon)
 	}
 }

@@ -109,79 +109,36 @@ TEXT ·addToRowsAVX512(SB), NOSPLIT, $0-48
 	VZEROUPPER
 	RET
 
-TEXT ·highestAVX2(SB), NOSPLIT, $0-18
-	MOVQ  rows+0(FP), SI
-	MOVQ  n+8(FP), CX
-	VPXOR X0, X0, X0
+#define EACH_16(OP) OP(0, Y0, Y0); OP(32, Y1, Y1)
+#define EACH_128(OP) \
+	EACH_Y(OP); OP(256, Y8, Y8); OP(288, Y9, Y9); OP(320, Y10, Y10); OP(352, Y11, Y11); \
+	OP(384, Y12, Y12); OP(416, Y13, Y13); OP(448, Y14, Y14); OP(480, Y15, Y15)
+#define STORE(at, V, spare) VMOVUPS V, at(DI)
+#define ADD_ROWS(EACH) MOVQ DI, AX; EACH(LOAD); FOR_ROWS(EACH, ADD_FROM_ROW); EACH(STORE); VZEROUPPER
 
-loop:
-	VPMAXUW -16(SI)(CX*2), X0, X0
-	SUBQ    $8, CX
-	JNZ     loop
-
-	// There is an instruction for the lowest lane only, so invert on both sides of it.
-	VPCMPEQW    X1, X1, X1
-	VPXOR       X1, X0, X0
-	VPHMINPOSUW X0, X0
-	VMOVD       X0, AX
-	NOTL        AX
-	MOVW        AX, ret+16(FP)
+TEXT ·addRows128AVX2(SB), NOSPLIT, $0-48
+	MOVQ out+0(FP), DI
+	MOVQ table+8(FP), BX
+	MOVQ stride+16(FP), DX
+	MOVQ rows_base+24(FP), SI
+	MOVQ rows_len+32(FP), CX
+	ADD_ROWS(EACH_128)
 	RET
 
-TEXT ·gateAVX2(SB), NOSPLIT, $0-32
-	MOVQ   out+0(FP), DI
-	MOVQ   x+8(FP), SI
-	MOVQ   gate+16(FP), BX
-	MOVQ   n+24(FP), CX
-	VXORPS X0, X0, X0
-	XORQ   AX, AX
-
-loop:
-	VCMPPS  $1, (BX)(AX*4), Y0, Y1 // 0 < gate
-	VANDPS  (SI)(AX*4), Y1, Y1
-	VMOVUPS Y1, (DI)(AX*4)
-	ADDQ    $8, AX
-	CMPQ    AX, CX
-	JLT     loop
-	VZEROUPPER
+TEXT ·addRows64AVX2(SB), NOSPLIT, $0-48
+	MOVQ out+0(FP), DI
+	MOVQ table+8(FP), BX
+	MOVQ stride+16(FP), DX
+	MOVQ rows_base+24(FP), SI
+	MOVQ rows_len+32(FP), CX
+	ADD_ROWS(EACH_Y)
 	RET
 
-TEXT ·adamAVX2(SB), NOSPLIT, $0-48
-	MOVQ         weights+0(FP), DI
-	MOVQ         m+8(FP), R8
-	MOVQ         v+16(FP), R9
-	MOVQ         grad+24(FP), SI
-	MOVQ         n+32(FP), CX
-	MOVQ         step+40(FP), BX
-	VBROADCASTSS AdamStep_GradScale(BX), Y4
-	VBROADCASTSS AdamStep_Beta1(BX), Y5
-	VBROADCASTSS AdamStep_Rest1(BX), Y6
-	VBROADCASTSS AdamStep_Beta2(BX), Y7
-	VBROADCASTSS AdamStep_Rest2(BX), Y8
-	VBROADCASTSS AdamStep_Rate(BX), Y9
-	VBROADCASTSS AdamStep_Epsilon(BX), Y10
-	VBROADCASTSS AdamStep_Tiny(BX), Y11
-	XORQ         AX, AX
-
-loop:
-	VMULPS       (SI)(AX*4), Y4, Y0 // g
-	VMOVUPS      (R8)(AX*4), Y1
-	VFMADD213PS  Y11, Y5, Y1        // m = beta1*m + tiny
-	VFMADD231PS  Y0, Y6, Y1         // m += rest1*g
-	VMOVUPS      Y1, (R8)(AX*4)
-	VMOVUPS      (R9)(AX*4), Y2
-	VFMADD213PS  Y11, Y7, Y2        // v = beta2*v + tiny
-	VMULPS       Y0, Y8, Y3
-	VFMADD231PS  Y0, Y3, Y2         // v += rest2*g*g
-	VMOVUPS      Y2, (R9)(AX*4)
-	VSQRTPS      Y2, Y2
-	VADDPS       Y10, Y2, Y2
-	VDIVPS       Y2, Y1, Y1
-	VMOVUPS      (DI)(AX*4), Y3
-	VFNMADD231PS Y1, Y9, Y3         // weight -= rate * m/(sqrt(v) + epsilon)
-	VMOVUPS      Y3, (DI)(AX*4)
-	ADDQ         $8, AX
-	CMPQ         AX, CX
-	JLT          loop
-	VZEROUPPER
+TEXT ·addRows16AVX2(SB), NOSPLIT, $0-48
+	MOVQ out+0(FP), DI
+	MOVQ table+8(FP), BX
+	MOVQ stride+16(FP), DX
+	MOVQ rows_base+24(FP), SI
+	MOVQ rows_len+32(FP), CX
+	ADD_ROWS(EACH_16)
 	RET

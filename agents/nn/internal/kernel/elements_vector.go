@@ -1,0 +1,29 @@
+//go:build amd64 && !purego
+
+package kernel
+
+//go:noescape
+func highestVector(rows *uint16, n int) uint16
+
+//go:noescape
+func gateVector(out, x, gate *float32, n int)
+
+//go:noescape
+func addScaledVector(sum, x *float32, n int, scale float32)
+
+//go:noescape
+func scaleVector(x *float32, n int, scale float32)
+
+//go:noescape
+func dotVector(x, y *float32, n int) float32
+
+//go:noescape
+func expVector(out, x *float32, n int, c *expConstants)
+
+// transposeVector does eight rows of n columns. Strides are in bytes.
+//
+//go:noescape
+func transposeVector(out *float32, outStride int, x *float32, stride, n int)
+
+//go:noescape
+func adamVector(weights, m, v, grad *float32, n int, step *AdamStep)
