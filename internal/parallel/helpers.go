@@ -7,8 +7,8 @@ import (
 )
 
 // linger is how long a goroutine stays awake for what is likely to come next. Training forks and joins several times
-// a millisecond or two apart, and waking a thread that has gone to sleep takes a good part of that.
-const linger = 300 * time.Microsecond
+// in a millisecond, and waking a thread that has gone to sleep takes a good part of that.
+const linger = 100 * time.Microsecond
 
 var (
 	lingering atomic.Int64 // helpers that are free, less the tasks on their way to one
@@ -38,18 +38,29 @@ func claimHelper() bool {
 func help(t task) {
 	for {
 		t.work()
-		lingering.Add(1) // before the caller goes on, so that its next task finds this helper
+		free := lingering.Add(1) // before the caller goes on, so that its next task finds this helper
 		t.done()
-		if spin(func() bool { return len(handoff) > 0 }); claimHelper() {
+		if int(free) < runtime.GOMAXPROCS(0) { // any more would take a core from the work
+			spin(func() bool { return len(handoff) > 0 })
+		}
+		if claimHelper() {
 			return
 		}
 		t = <-handoff
 	}
 }
 
-// spin waits a short while for the condition, without letting the thread sleep.
+// spin waits a short while for the condition, without letting the thread sleep. It seldom yields, since that takes a
+// lock which all threads share.
 func spin(ready func() bool) {
-	for until := time.Now().Add(linger); !ready() && time.Now().Before(until); {
-		runtime.Gosched()
+	if ready() {
+		return
+	}
+	for until := time.Now().Add(linger); time.Now().Before(until); runtime.Gosched() {
+		for range 4000 {
+			if ready() {
+				return
+			}
+		}
 	}
 }
