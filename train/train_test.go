@@ -203,15 +203,19 @@ func TestALossThatIsNotFiniteStopsTheRun(t *testing.T) {
 func TestAFailedSaveLeavesTheLastCheckpoint(t *testing.T) {
 	dir, game := t.TempDir(), toy.Definition()
 	trainUntil(t, dir, game, small(game, 9), 2*update)
-	if err := os.Symlink("/dev/full", filepath.Join(dir, checkpoints.LatestFile+".partial")); err != nil {
-		t.Skip("there are no links here:", err)
-	}
 	if _, err := os.Stat("/dev/full"); err != nil {
 		t.Skip("there is no /dev/full to stand in for a full disk")
 	}
 	run := must(Resume(dir, game, small(game, 9)))
+	best := filepath.Join(dir, checkpoints.BestFile)
+	if err := os.Symlink("/dev/full", best); err != nil {
+		t.Skip("there are no links here:", err)
+	}
 	wantError(t, run.Train(t.Context(), nil), "no space left")
 	run.Close()
+	if err := os.Remove(best); err != nil {
+		t.Fatal(err)
+	}
 	if steps := latest(dir).Info.Steps; steps != 2*update {
 		t.Errorf("the checkpoint is of step %d", steps)
 	}

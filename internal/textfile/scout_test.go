@@ -1,0 +1,41 @@
+package textfile
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func TestAHugeGzippedValueIsRefusedWithoutBeingHeld(t *testing.T) {
+	const limit = 128 << 20
+	var file bytes.Buffer
+	pack := func(text string, times int) {
+		var member bytes.Buffer
+		packer := gzip.NewWriter(&member)
+		fmt.Fprint(packer, text)
+		if err := packer.Close(); err != nil {
+			t.Fatal(err)
+		}
+		file.Write(bytes.Repeat(member.Bytes(), times))
+	}
+	tricky := strings.Repeat(`}]\"\\ab`, 1<<17) // a mebibyte
+	for _, size := range []int{5, 0, 129} {
+		pack(`{"a": ["`, 1)
+		pack(tricky, size)
+		pack("\"]}\n", 1)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	visits := 0
+	err := EachJSON(bytes.NewReader(file.Bytes()), limit, func([]byte) error { visits++; return nil })
+	runtime.ReadMemStats(&after)
+	if visits != 2 || err == nil || !strings.Contains(err.Error(), "line 3: larger than the limit") {
+		t.Errorf("got %v after %d values", err, visits)
+	}
+	if used := after.TotalAlloc - before.TotalAlloc; used > limit {
+		t.Errorf("it took %d MiB", used>>20)
+	}
+}
