@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"path"
 	"runtime"
@@ -46,16 +47,24 @@ func (d Definition) checkSettings(settings Settings) error {
 }
 
 // CheckLevel returns an error if a game that was made with the settings cannot take the level's own.
+// The game's own stages may go above a capped option, and the game then lowers them to fit.
 func (d Definition) CheckLevel(settings Settings, level Level) error {
 	if len(level.Settings) == 0 {
 		return nil
 	}
+	if err := d.checkSettings(level.Settings); err != nil {
+		return err
+	}
+	isOwn := func(stage Stage) bool { return maps.Equal(stage.Settings, level.Settings) }
 	for _, o := range d.Options {
-		if whole, own := o.Value(settings), o.Value(settings, level.Settings); o.Fixed && own != whole {
+		switch whole, own := o.Value(settings), o.Value(settings, level.Settings); {
+		case o.Fixed && own != whole:
 			return fmt.Errorf("%s cannot change from %q to %q in one level or stage: set it for the whole run", o.Name, whole, own)
+		case o.Capped && o.Number(settings, level.Settings) > o.Number(settings) && !slices.ContainsFunc(d.Stages, isOwn):
+			return fmt.Errorf("%s cannot rise from %s to %s in one level or stage: set the most for the whole run", o.Name, whole, own)
 		}
 	}
-	return d.checkSettings(level.Settings)
+	return nil
 }
 
 func checkSpec(game Game) error {

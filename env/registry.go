@@ -34,6 +34,15 @@ type Definition struct {
 	Replay func(record []byte) (Playback, error)
 }
 
+// TrainingSettings returns the user's settings laid over the game's defaults for training. Those do not apply with
+// reward=score, which asks for the game as it is.
+func (d Definition) TrainingSettings(settings Settings) Settings {
+	if RewardOption.Value(settings) == "score" {
+		return settings.With(nil)
+	}
+	return d.Training.With(settings)
+}
+
 // A Stage is one step of a curriculum.
 type Stage struct {
 	Name     string   `json:"name"`

@@ -53,6 +53,13 @@ type Option struct {
 	Min, Max float64
 	Whole    bool
 	Fixed    bool // New reads it, so a level or a stage cannot change it
+	Capped   bool // New makes room for its value, so a level or a stage can lower it but not raise it
+}
+
+// RewardOption lets a game with shaped rewards offer its bare score too: see [Definition.TrainingSettings].
+var RewardOption = Option{
+	Name: "reward", Default: "shaped", Choices: []string{"shaped", "score"},
+	Help: "shaped, or score for the game's own points, with no shaping and no cut-off in training",
 }
 
 // Value returns the option's value in the last of the layers that has it, or else its default.

@@ -8,8 +8,7 @@ package envtest
 import (
 	"errors"
 	"fmt"
-	"math"
-	"reflect"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/dashgym/dashgym/env"
@@ -17,46 +16,141 @@ import (
 )
 
 const (
-	episodes = 8
-	maxSteps = 1_000_000
+	comparedEpisodes = 8 // are played in several games at once, as is one of each stage
+
+	// Short games get more episodes, until one of these is reached, so that a rare fault shows.
+	enoughObservations = 40_000
+	enoughEpisodes     = 4000
 )
 
 // Check plays random episodes with the given settings, and one in each of the game's stages, and returns the first
-// breach of the contract that it finds.
+// breach of the contract that it finds. It looks at every view that the game offers.
 func Check(def env.Definition, settings env.Settings) error {
-	used, err := def.New(settings)
+	game, err := def.Make(settings)
 	if err != nil {
 		return err
 	}
-	if err := checkSpec(def, used.Spec()); err != nil {
+	c := checker{def: def, settings: settings, game: game, spec: game.Spec()}
+	if err := checkSpec(def, c.spec); err != nil {
 		return err
 	}
+	c.spec.Inputs = c.spec.Offered()
 	var levels []env.Level
-	for seed := range uint64(episodes) {
+	for seed := range uint64(comparedEpisodes) {
 		levels = append(levels, env.Level{Seed: seed})
 	}
 	for _, stage := range def.Stages {
-		levels = append(levels, env.Level{Seed: episodes, Settings: def.Training.With(stage.Settings)})
+		levels = append(levels, env.Level{Seed: comparedEpisodes, Settings: stage.Settings})
 	}
-	for _, level := range levels {
-		fresh, err := def.New(settings)
-		if err == nil {
-			err = checkEpisode(def, used, fresh, level)
+	for i := 0; i < len(levels) || i < enoughEpisodes && c.observations < enoughObservations; i++ {
+		level := env.Level{Seed: uint64(i)}
+		if i < len(levels) {
+			level = levels[i]
 		}
-		if err != nil {
+		if err := c.episode(level, i < len(levels)); errors.Is(err, env.ErrUnplayable) && (c.observations > 0 || i < comparedEpisodes) {
+			continue
+		} else if err != nil && level.Settings != nil {
 			return fmt.Errorf("%s, %v, settings %v: %w", def.Name, level, level.Settings, err)
+		} else if err != nil {
+			return fmt.Errorf("%s, %v: %w", def.Name, level, err)
 		}
 	}
 	return nil
 }
 
+type checker struct {
+	def          env.Definition
+	settings     env.Settings
+	game         env.Game // is used for every episode
+	spec         env.Spec // with all views in use
+	observations int
+}
+
+// episode plays random actions. To compare, it plays them in a new game too and, if there can be one, in a copy made
+// at each step. All must go alike.
+func (c *checker) episode(level env.Level, compare bool) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = env.Panicked(cause)
+		}
+	}()
+	fresh, err := c.start(level, compare)
+	if err != nil {
+		return err
+	}
+	var history [][]int
+	var twin env.Game
+	random := hashrand.New(level.Seed)
+	now := look(c.game, &c.spec)
+	for ; ; c.observations += c.spec.Seats {
+		if err := now.check(c.game, &c.spec); err != nil {
+			return fmt.Errorf("after %d steps: %w", len(history), err)
+		}
+		if now.status != env.Running || len(history) == c.def.StepLimit() {
+			break
+		}
+		actions := now.pick(random)
+		history = append(history, actions)
+		var copied *view
+		if copier, ok := c.game.(env.Copier); ok && compare {
+			twin = copier.CopyTo(twin)
+			copied = new(step(twin, &c.spec, actions))
+		}
+		now = step(c.game, &c.spec, actions)
+		switch {
+		case compare && !now.equal(step(fresh, &c.spec, actions)):
+			return fmt.Errorf("step %d: the same level and actions went differently in two games", len(history))
+		case copied != nil && !now.equal(*copied):
+			return fmt.Errorf("step %d: a copy went differently from its original", len(history))
+		}
+	}
+	switch {
+	case now.status == env.Running && c.def.MaxSteps == 0:
+		return fmt.Errorf("the episode has not ended after %d steps: end it, or say where to cut it off in Definition.MaxSteps", len(history))
+	case now.status == env.Running || !compare:
+		return nil
+	}
+	return checkExtras(c.def, c.game, history)
+}
+
+// start resets the game and, to compare it with, a new one.
+func (c *checker) start(level env.Level, compare bool) (fresh env.Game, err error) {
+	if err := c.def.CheckLevel(c.settings, level); err != nil {
+		return nil, err
+	}
+	if err := c.game.Reset(level); err != nil || !compare {
+		return nil, err
+	}
+	if fresh, err = c.def.Make(c.settings); err != nil {
+		return nil, err
+	}
+	return fresh, fresh.Reset(level)
+}
+
+// pick chooses an action for each seat. One in twenty may be illegal, which has to be harmless.
+func (v view) pick(random *rand.Rand) []int {
+	actions := make([]int, len(v.seen))
+	for seat, seen := range v.seen {
+		actions[seat] = random.IntN(len(seen.Legal))
+		for sloppy := random.IntN(20) == 0; seen.Acting && !sloppy && !seen.Legal[actions[seat]]; {
+			actions[seat] = random.IntN(len(seen.Legal))
+		}
+	}
+	return actions
+}
+
+// checkSpec checks what [env.Definition.Make] lets pass.
 func checkSpec(def env.Definition, spec env.Spec) error {
 	switch {
 	case spec.Name != def.Name:
 		return fmt.Errorf("the definition is named %q and the spec %q", def.Name, spec.Name)
-	case min(spec.Seats, spec.Actions, spec.Features, spec.MaxActive, spec.FeatureVersion) < 1:
-		return fmt.Errorf("every number in the spec must be at least 1: %+v", spec)
-	case spec.Features > math.MaxUint16+1:
+	case spec.Offered() == 0:
+		return errors.New("the spec offers nothing to see: give it Features, Values or a Grid")
+	case spec.FeatureVersion < 1:
+		return errors.New("the spec's FeatureVersion must be at least 1")
+	case spec.Features > 0 && spec.MaxActive < 1:
+		return errors.New("the spec has Features, so its MaxActive must be at least 1")
+	case spec.Features > 1<<16:
 		return fmt.Errorf("%d features cannot all be numbered", spec.Features)
 	}
 	for _, option := range def.Options {
@@ -64,94 +158,24 @@ func checkSpec(def env.Definition, spec env.Spec) error {
 			return fmt.Errorf("a default is not allowed: %w", err)
 		}
 	}
-	return nil
-}
-
-// A view is all that can be seen of a game after a step.
-type view struct {
-	seen    []env.Observation
-	scores  []float64
-	rewards []float32
-	status  env.Status
-}
-
-// checkEpisode plays the same actions in a game that has been used before, in a new one and, if there can be one,
-// in a copy made at each step. All must go alike.
-func checkEpisode(def env.Definition, used, fresh env.Game, level env.Level) error {
-	if err := errors.Join(used.Reset(level), fresh.Reset(level)); err != nil {
-		return err
+	if err := def.CheckLevel(def.Training, env.Level{Settings: def.Training}); err != nil {
+		return fmt.Errorf("the definition's Training: %w", err)
 	}
-	spec, random := used.Spec(), hashrand.New(level.Seed)
-	var history [][]int
-	var twin env.Game
-	for now := look(used); ; {
-		if err := now.check(spec); err != nil {
-			return fmt.Errorf("after %d steps: %w", len(history), err)
-		}
-		if now.status != env.Running {
-			return checkExtras(def, used, history)
-		}
-		if len(history) == maxSteps {
-			return fmt.Errorf("the episode has not ended after %d steps", maxSteps)
-		}
-		actions := make([]int, spec.Seats)
-		for seat, seen := range now.seen {
-			actions[seat] = random.IntN(spec.Actions)
-			for sloppy := random.IntN(20) == 0; seen.Acting && !sloppy && !seen.Legal[actions[seat]]; {
-				actions[seat] = random.IntN(spec.Actions)
-			}
-		}
-		history = append(history, actions)
-		var copied *view
-		if copier, ok := used.(env.Copier); ok {
-			twin = copier.CopyTo(twin)
-			copied = new(step(twin, actions))
-		}
-		if now = step(used, actions); !reflect.DeepEqual(now, step(fresh, actions)) {
-			return fmt.Errorf("step %d: the same level and actions went differently in two games", len(history))
-		}
-		if copied != nil && !reflect.DeepEqual(now, *copied) {
-			return fmt.Errorf("step %d: a copy went differently from its original", len(history))
-		}
-	}
+	return errors.Join(checkNames("ActionNames", spec.ActionNames, spec.Actions),
+		checkNames("FeatureNames", spec.FeatureNames, spec.Features), checkNames("ValueNames", spec.ValueNames, spec.Values))
 }
 
-func look(game env.Game) view {
-	var v view
-	for seat := range game.Spec().Seats {
-		seen := env.NewObservation(game.Spec())
-		seen.Read(game, seat)
-		v.seen, v.scores = append(v.seen, seen), append(v.scores, game.Score(seat))
+func checkNames(field string, names []string, want int) error {
+	if len(names) > 0 && len(names) != want {
+		return fmt.Errorf("the spec has %d %s: want %d, or none", len(names), field, want)
 	}
-	return v
-}
-
-func step(game env.Game, actions []int) view {
-	const unset = math.MaxFloat32
-	rewards := slices.Repeat([]float32{unset}, len(actions))
-	status := game.Step(actions, rewards)
-	v := look(game)
-	v.rewards, v.status = rewards, status
-	return v
-}
-
-func (v view) check(spec env.Spec) error {
-	acting := false
-	for seat, seen := range v.seen {
-		switch {
-		case len(seen.Features) > spec.MaxActive:
-			return fmt.Errorf("seat %d has %d active features, but MaxActive is %d", seat, len(seen.Features), spec.MaxActive)
-		case len(seen.Features) > 0 && int(slices.Max(seen.Features)) >= spec.Features:
-			return fmt.Errorf("seat %d has feature %d, but there are %d", seat, slices.Max(seen.Features), spec.Features)
-		case v.status == env.Running && seen.Acting && !slices.Contains(seen.Legal, true):
-			return fmt.Errorf("seat %d must act and has no legal action", seat)
-		case v.rewards != nil && !(math.Abs(float64(v.rewards[seat])) < math.MaxFloat32):
-			return fmt.Errorf("seat %d's reward is not set, or not finite", seat)
+	sorted := slices.Sorted(slices.Values(names))
+	for i, name := range sorted {
+		if name == "" {
+			return fmt.Errorf("the spec's %s[%d] is empty", field, slices.Index(names, name))
+		} else if i > 0 && name == sorted[i-1] {
+			return fmt.Errorf("the spec's %s has %q twice", field, name)
 		}
-		acting = acting || seen.Acting
-	}
-	if v.status == env.Running && !acting {
-		return errors.New("the episode goes on but no seat is acting")
 	}
 	return nil
 }

@@ -26,6 +26,11 @@ func checkExtras(def env.Definition, game env.Game, history [][]int) error {
 			return fmt.Errorf("a grid of %d cells has the width %d", len(grid), width)
 		}
 	}
+	for seat := range spec.Seats {
+		if explainer, ok := game.(env.Explainer); ok && seat/spec.TeamSize() < env.Teams(game) && explainer.Cause(seat) == "" {
+			return fmt.Errorf("the episode has ended, but seat %d's Cause is empty", seat)
+		}
+	}
 	if recorder, ok := game.(env.Recorder); ok {
 		return checkRecord(def, recorder.Record(history), len(history))
 	}
@@ -44,6 +49,7 @@ func checkRecord(def env.Definition, record any, steps int) error {
 	if err != nil {
 		return fmt.Errorf("its own record does not replay: %w", err)
 	}
+	const maxSteps = 10_000_000
 	replayed := 0
 	for replayed <= maxSteps && playback.Next() {
 		replayed++

@@ -13,7 +13,7 @@ var (
 	roomsOption = env.Option{Name: "rooms", Default: "4", Min: 1, Max: 8, Whole: true}
 	cutOption   = env.Option{Name: "cut", Default: "0", Max: 100, Whole: true}
 	prizeOption = env.Option{Name: "prize", Default: "1", Max: 1e39}
-	seatsOption = env.Option{Name: "seats", Default: "1", Min: 1, Max: 4, Whole: true}
+	seatsOption = env.Option{Name: "seats", Default: "1", Min: 1, Max: 4, Whole: true, Fixed: true}
 	options     = env.Options{roomsOption, cutOption, prizeOption, seatsOption}
 )
 
