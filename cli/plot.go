@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,24 +17,36 @@ func plotCommand() *cobra.Command {
 	var chart plot.Chart
 	var out, axis string
 	cmd := &cobra.Command{
-		Use:   "plot RUN... --out FILE.png|.svg",
+		Use:   "plot RUN... --out FILE.png|.svg|.pdf",
 		Short: "Draw learning curves",
-		Args:  takes(1, math.MaxInt),
+		Long: "Draw learning curves. A RUN is a run's directory, a sweep's directory, or a metrics file.\n" +
+			"Runs that differ only by seed become one curve, and the legend names the settings that differ.",
+		Example: `  dashgym plot runs/jsdash --out curve.png
+  dashgym plot runs/sweep --metric validation_score,entropy --title "Three rates" --out figure.pdf`,
+		Args: takes(1, math.MaxInt),
 	}
-	cmd.Flags().StringVarP(&out, "out", "o", "", "the picture's `file`, .png or .svg")
-	cmd.Flags().StringVar(&chart.Metric, "metric", "score", "any figure in metrics.jsonl")
-	cmd.Flags().StringVarP(&axis, "x", "x", "steps", "what runs across: steps or time")
-	cmd.Flags().Float64Var(&chart.Smoothing, "smooth", 0.04, "the `share` of a curve that each smoothed point covers")
-	cmd.RunE = func(cmd *cobra.Command, runs []string) error {
-		chart.Runs, chart.ByTime = runs, axis == "time"
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&out, "out", "o", "", "the picture's `file`: .png, .svg or .pdf")
+	flags.StringSliceVar(&chart.Metrics, "metric", nil, "the `names` of figures in metrics.jsonl, a panel for each (default validation_score)")
+	flags.StringVarP(&axis, "x", "x", "steps", "what runs across: steps or time")
+	flags.Float64Var(&chart.Smoothing, "smooth", 0.04, "the `share` of a curve that each smoothed point covers")
+	flags.StringVar(&chart.Title, "title", "", "the `text` above the picture")
+	flags.StringArrayVar(&chart.Labels, "label", nil, "a `name` for the legend; give one for each curve, or one for each run")
+	flags.Float64Var(&chart.Width, "width", 9, "the picture's width in `inches`; the text keeps its size")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		chart.Runs, chart.ByTime = paths, axis == "time"
 		chart.Format = strings.ToLower(strings.TrimPrefix(filepath.Ext(out), "."))
+		chart.Warn = func(warning string) { fmt.Fprintln(cmd.ErrOrStderr(), warning) }
 		switch {
-		case chart.Format != "png" && chart.Format != "svg":
-			return usagef("--out is %q: want a file that ends in .png or .svg", out)
+		case !slices.Contains([]string{"png", "svg", "pdf"}, chart.Format):
+			return usagef("--out is %q: want a file that ends in .png, .svg or .pdf", out)
 		case axis != "steps" && axis != "time":
 			return usagef("--x is %q: want steps or time", axis)
 		case !(chart.Smoothing >= 0 && chart.Smoothing <= 1):
 			return usagef("--smooth is %v: want 0 to 1", chart.Smoothing)
+		case !(chart.Width >= 3 && chart.Width <= 20):
+			return usagef("--width is %v: want 3 to 20 inches", chart.Width)
 		}
 		picture, err := chart.Render()
 		if err != nil {

@@ -2,123 +2,158 @@
 package plot
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"image/color"
+	"maps"
 	"math"
+	"slices"
 	"strings"
-	"unicode"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/dashgym/dashgym/internal/runs"
+	"github.com/dashgym/dashgym/internal/suggest"
 )
+
+// maxPanels is above the number of metrics that a run logs.
+const maxPanels = 64
 
 // A Chart says what to draw.
 type Chart struct {
-	Runs      []string // run directories or metrics files
+	Runs []string // run directories, directories of runs, or metrics files
+	// Metric and Metrics get a panel each. With neither, the validation score is drawn, or the score in training
+	// if a run has not been validated often enough to have a curve.
 	Metric    string
+	Metrics   []string
 	ByTime    bool    // against training time instead of steps
 	Smoothing float64 // the share of a curve's points that each smoothed one covers
-	Format    string  // "png" or "svg"
-}
+	Format    string  // "png", "svg" or "pdf"
 
-// palette is Okabe and Ito's, which colour-blind readers can tell apart.
-var palette = []color.NRGBA{
-	{0x00, 0x72, 0xb2, 0xff}, {0xd5, 0x5e, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff}, {0xcc, 0x79, 0xa7, 0xff},
-	{0xe6, 0x9f, 0x00, 0xff}, {0x56, 0xb4, 0xe9, 0xff}, {0x00, 0x00, 0x00, 0xff},
+	Title string
+	// Labels replace the legend's names: one for each curve, or one for each run, and then equal labels make one curve.
+	Labels []string
+	Width  float64      // in inches; 0 means 9
+	Warn   func(string) // if set, it is told of damaged rows, which are left out
 }
 
 // Render returns the chart's file. Runs that differ only by seed become a mean inside the band that they span.
 func (c Chart) Render() ([]byte, error) {
-	axis, label := "steps", "steps"
-	if c.ByTime {
-		axis, label = "seconds", "training time (seconds)"
-	}
-	curves := make([]*curve, len(c.Runs))
-	for i, run := range c.Runs {
-		var err error
-		if curves[i], err = readCurve(run, c.Metric, axis); err != nil {
-			return nil, err
-		}
-	}
-
-	p := plot.New()
-	p.X.Label.Text, p.Y.Label.Text = label, printable(strings.ReplaceAll(c.Metric, "_", " "))
-	p.X.Tick.Marker, p.Y.Tick.Marker, p.X.Min = shortTicks{}, shortTicks{}, 0
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{0xe8}, color.Gray{0xe8}
-	p.Add(grid)
-	groups := groupRepeats(curves)
-	for i, group := range groups {
-		if err := c.addGroup(p, group, i); err != nil {
-			return nil, fmt.Errorf("%s: %w", group[0].name, err)
-		}
-	}
-	// Make room for the legend above the curves, where it hides none.
-	p.Legend.Top, p.Legend.Left, p.Legend.XOffs = true, true, 8
-	p.Y.Max += (p.Y.Max - p.Y.Min) * math.Min(0.05*float64(len(groups)), 1)
-	if math.IsInf(p.Y.Max-p.Y.Min, 0) || math.IsInf(p.X.Max-p.X.Min, 0) {
-		return nil, fmt.Errorf("the values of %s are too large to draw", c.Metric)
-	}
-	return encode(p, c.Format)
-}
-
-func encode(p *plot.Plot, format string) ([]byte, error) {
-	canvas, err := draw.NewFormattedCanvas(9*vg.Inch, 5*vg.Inch, format)
+	groups, err := c.read()
 	if err != nil {
 		return nil, err
 	}
-	const margin = 10
-	whole := draw.New(canvas)
-	whole.SetColor(color.White)
-	whole.Fill(whole.Path())
-	p.Draw(draw.Crop(whole, margin, -2*margin, margin, -margin))
-	var out bytes.Buffer
-	_, err = canvas.WriteTo(&out)
-	return out.Bytes(), err
+	metrics := c.Metrics
+	if c.Metric != "" {
+		metrics = append([]string{c.Metric}, metrics...)
+	}
+	if len(metrics) == 0 {
+		metrics = []string{usualMetric(groups)}
+	} else if len(metrics) > maxPanels {
+		return nil, fmt.Errorf("%d metrics are too many: the limit is %d", len(metrics), maxPanels)
+	}
+	panels := make([]*plot.Plot, len(metrics))
+	for i, metric := range metrics {
+		if panels[i], err = c.panel(groups, metric); err != nil {
+			return nil, err
+		}
+	}
+	return c.figure(groups, panels).encode(c.Format)
 }
 
-func (c Chart) addGroup(p *plot.Plot, group []*curve, index int) error {
-	ink := palette[index%len(palette)]
-	faint := ink
+func usualMetric(groups []group) string {
+	for _, g := range groups {
+		for _, m := range g.runs {
+			if len(m.Curves[runs.Validation]) < min(2, len(m.Curves["score"])) {
+				return "score"
+			}
+		}
+	}
+	return runs.Validation
+}
+
+func (c Chart) panel(groups []group, metric string) (*plot.Plot, error) {
+	p := plot.New()
+	p.X.Label.Text, p.Y.Label.Text = "steps", shorten(printable(strings.ReplaceAll(metric, "_", " ")), 40)
+	if c.ByTime {
+		p.X.Label.Text = "training time (seconds)"
+	}
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Tick.Marker, axis.Tick.Label.Font, axis.Label.TextStyle.Font = shortTicks{}, sans(9), sans(10.5)
+		axis.Label.Padding, axis.Tick.Length, axis.Padding = 4, 4, 0
+	}
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{0xe8}, color.Gray{0xe8}
+	p.Add(grid)
+	drawn := false
+	for _, g := range groups {
+		var curves []plotter.XYs
+		for _, m := range g.runs {
+			if points := c.curve(m.Curves[metric]); len(points) > 0 {
+				curves, drawn = append(curves, points), true
+			} else if len(m.Curves[metric]) > 0 {
+				return nil, fmt.Errorf("%s: its rows do not give the %s", m.Path, p.X.Label.Text)
+			} else if c.Warn != nil && has(groups, metric) {
+				c.Warn(fmt.Sprintf("%s has no %s", m.Path, metric))
+			}
+		}
+		c.addCurves(p, g, curves)
+	}
+	if !drawn {
+		return nil, unknownMetric(groups, metric)
+	}
+	if len(groups) == 1 {
+		p.Add(stageLines(c.stages(groups[0])))
+	}
+	margin := (p.Y.Max - p.Y.Min) * 0.04
+	if margin <= 1e-9*math.Abs(p.Y.Max) { // a level curve
+		margin = max(0.05*math.Abs(p.Y.Max), 1e-3)
+	}
+	p.X.Min, p.Y.Min, p.Y.Max = min(0, p.X.Min), p.Y.Min-margin, p.Y.Max+margin
+	if span := p.Y.Max - p.Y.Min + p.X.Max - p.X.Min; math.IsInf(span, 0) || math.IsNaN(span) {
+		return nil, fmt.Errorf("the values of %s are too large to draw", metric)
+	}
+	return p, nil
+}
+
+func has(groups []group, metric string) bool {
+	return slices.ContainsFunc(groups, func(g group) bool {
+		return slices.ContainsFunc(g.runs, func(m *runs.Metrics) bool { return m.Curves[metric] != nil })
+	})
+}
+
+func unknownMetric(groups []group, metric string) error {
+	for _, g := range groups {
+		for _, m := range g.runs {
+			if len(m.Curves) > 0 {
+				return fmt.Errorf("%s: %w", m.Path, suggest.Unknown("metric", metric, slices.Sorted(maps.Keys(m.Curves))))
+			}
+		}
+	}
+	return errors.New(groups[0].runs[0].Path + ": there are no metrics yet")
+}
+
+func (c Chart) addCurves(p *plot.Plot, g group, curves []plotter.XYs) {
+	if len(curves) == 0 {
+		return
+	}
+	faint := g.ink
 	faint.A = 0x38
-	smoothed := make([]plotter.XYs, len(group))
-	for i, run := range group {
-		smoothed[i] = smooth(run.points, c.Smoothing)
+	smoothed := make([]plotter.XYs, len(curves))
+	for i, points := range curves {
+		smoothed[i] = smooth(points, c.Smoothing)
 	}
 	mean, outline := combine(smoothed)
-	name := group[0].name
-	if len(group) == 1 {
-		p.Add(&plotter.Line{XYs: thin(group[0].points), LineStyle: draw.LineStyle{Color: faint, Width: 0.6}})
+	if len(curves) == 1 {
+		p.Add(&plotter.Line{XYs: thin(curves[0]), LineStyle: draw.LineStyle{Color: faint, Width: 0.6}})
 	} else {
-		name = fmt.Sprintf("%s and %d more by seed (mean and range)", name, len(group)-1)
 		p.Add(&plotter.Polygon{XYs: []plotter.XYs{outline}, Color: faint})
 	}
-	line, dots, err := plotter.NewLinePoints(mean)
-	if err != nil {
-		return err
+	p.Add(&plotter.Line{XYs: mean, LineStyle: g.line()})
+	if len(mean) <= 25 {
+		p.Add(&plotter.Scatter{XYs: mean, GlyphStyle: draw.GlyphStyle{Color: g.ink, Radius: vg.Points(2), Shape: draw.CircleGlyph{}}})
 	}
-	line.Color, line.Width = ink, 1.8
-	if index >= len(palette) {
-		line.Dashes = []vg.Length{6, 3}
-	}
-	p.Add(line, stageMarks{group[0].stages, ink})
-	if len(mean) <= 40 {
-		dots.Color, dots.Shape = ink, draw.CircleGlyph{}
-		p.Add(dots)
-	}
-	p.Legend.Add(printable(name), line)
-	return nil
-}
-
-// printable drops what an SVG file cannot hold. The encoder escapes the rest.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

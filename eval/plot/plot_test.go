@@ -36,13 +36,13 @@ func TestChartsGroupRepeatsAndKeepNamesAsText(t *testing.T) {
 	chart := Chart{Metric: "score", Format: "svg", Runs: []string{
 		writeRun(t, "a&b", `{"seed":1,"gamma":1}`, running),
 		writeRun(t, "repeat", `{"seed":2,"gamma":1}`, running),
-		writeRun(t, "other", `{"seed":1,"gamma":0}`, `{"steps":1,"seconds":1,"score":0}`),
+		writeRun(t, "o&r", `{"seed":1,"gamma":0}`, `{"steps":1,"seconds":1,"score":0}`),
 	}}
 	svg, err := chart.Render()
 	if err != nil || xml.Unmarshal(svg, new(struct{})) != nil {
 		t.Fatalf("not well-formed: %v", err)
 	}
-	for _, want := range []string{"a&amp;b and 1 more by seed", "other<", "&lt;easy&gt;", ">hard<", ">steps<", ">score<"} {
+	for _, want := range []string{">gamma=1 (2 seeds)<", "gamma=0 (", "o&amp;r)<", "1 &lt;easy&gt;<", ">2 hard<", ">steps<", ">score<"} {
 		if !bytes.Contains(svg, []byte(want)) {
 			t.Errorf("there is no %q", want)
 		}
@@ -68,12 +68,57 @@ func TestMeanBandAndSmoothing(t *testing.T) {
 	}
 }
 
-func FuzzMetrics(f *testing.F) {
-	f.Add([]byte(running))
-	f.Fuzz(func(t *testing.T, text []byte) {
-		var c curve
-		if c.parse(text, "score", "steps") == nil && len(c.points) == 0 {
-			t.Error("a curve with no points")
+func render(t *testing.T, chart Chart) string {
+	t.Helper()
+	file, err := chart.Render()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(file)
+}
+
+const validated = `{"steps":1,"seconds":1,"score":1,"kl":0.5,"validation_score":2}
+{"steps":2,"seconds":2,"score":2,"kl":0.5,"validation_score":3}
+`
+
+func TestTheValidationCurveIsDrawnIfThereIsOne(t *testing.T) {
+	chart := Chart{Format: "svg", Runs: []string{writeRun(t, "a", "{}", validated)}}
+	if !strings.Contains(render(t, chart), ">validation score<") {
+		t.Error("it is not drawn")
+	}
+	chart.Runs = append(chart.Runs, writeRun(t, "b", "{}", running))
+	if !strings.Contains(render(t, chart), ">score<") {
+		t.Error("a run with no validation does not bring the score in training")
+	}
+}
+
+func TestPanelsLabelsAndATitle(t *testing.T) {
+	chart := Chart{Format: "svg", Title: "Two rates", Metrics: []string{"score", "kl", "validation_score", "steps", "seconds"}}
+	for i := range 3 {
+		chart.Runs = append(chart.Runs, writeRun(t, "run", fmt.Sprintf(`{"seed":%d,"rate":%d}`, i, i/2), validated))
+	}
+	for _, chart.Labels = range [][]string{{"ours", "theirs"}, {"theirs", "ours", "ours"}} {
+		svg := render(t, chart)
+		for _, want := range []string{">Two rates<", ">ours<", ">theirs<", ">kl<", ">validation score<", ">seconds<"} {
+			if strings.Count(svg, want) != 1 {
+				t.Errorf("%v: %q is there %d times", chart.Labels, want, strings.Count(svg, want))
+			}
 		}
-	})
+	}
+	if chart.Format, chart.Title = "pdf", "Größe λ"; !strings.HasPrefix(render(t, chart), "%PDF-") {
+		t.Error("not a PDF")
+	}
+	chart.Labels = []string{"one"}
+	if _, err := chart.Render(); err == nil || !strings.Contains(err.Error(), "each curve (2) or for each run (3)") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAStageTooShortForItsNameIsNamedOnlyInTheKey(t *testing.T) {
+	svg := render(t, Chart{Format: "svg", Runs: []string{writeRun(t, "a", "{}", `{"steps":1,"score":1,"stage_name":"over in a moment"}
+{"steps":20,"score":1,"stage_name":"lasting"}
+{"steps":1000,"score":2,"stage_name":"lasting"}`)}})
+	if short, long := strings.Count(svg, "over in a moment"), strings.Count(svg, "lasting"); short != 1 || long != 2 {
+		t.Errorf("they are named %d and %d times", short, long)
+	}
 }

@@ -20,6 +20,7 @@ import (
 
 const (
 	leastWidth    = 420  // leaves room for a caption
+	filledHeight  = 640  // a small board grows to that width, unless it would be taller than this
 	maxImageSide  = 2000 // large grids get smaller tiles
 	captionHeight = 18
 	maxGIFPixels  = 1 << 30 // in all frames, which are held until the end
@@ -86,8 +87,9 @@ type canvas struct {
 
 func (c *canvas) paint(p env.Picture) *image.Paletted {
 	size := tileSize(p)
+	left := max(0, leastWidth-p.Width*size.X) / 2
 	cell := func(i int) image.Rectangle {
-		return image.Rectangle{Max: size}.Add(image.Pt(i%p.Width*size.X, i/p.Width*size.Y))
+		return image.Rectangle{Max: size}.Add(image.Pt(left+i%p.Width*size.X, i/p.Width*size.Y))
 	}
 	first := len(c.last.Tiles) != len(p.Tiles)
 	var changed []int
@@ -110,7 +112,7 @@ func (c *canvas) paint(p env.Picture) *image.Paletted {
 	for _, i := range changed {
 		if c.paintTile(frame, cell(i), p.Tiles[i]); p.Style == env.Text {
 			frame.Palette = c.palette
-			write(frame, cell(i), 2, string(p.Tiles[i].Glyph))
+			writeGlyph(frame, cell(i), p.Tiles[i].Glyph)
 		}
 	}
 	if frame.Palette = c.palette; newCaption {
@@ -121,17 +123,35 @@ func (c *canvas) paint(p env.Picture) *image.Paletted {
 	return frame
 }
 
+var glyphSize = image.Pt(basicfont.Face7x13.Advance, basicfont.Face7x13.Height)
+
 func tileSize(p env.Picture) image.Point {
+	width, height := max(1, p.Width), max(1, p.Height)
 	side := 16
 	switch p.Style {
 	case env.Text:
-		return image.Pt(basicfont.Face7x13.Advance, basicfont.Face7x13.Height)
+		return glyphSize.Mul(max(1, min(leastWidth/(width*glyphSize.X), filledHeight/(height*glyphSize.Y))))
 	case env.Dots:
 		side = 5
 	case env.Cells:
 	}
-	side = max(1, min(side, maxImageSide/max(p.Width, p.Height)))
+	side = max(side, min((leastWidth+width-1)/width, filledHeight/height))
+	side = max(1, min(side, maxImageSide/max(width, height)))
 	return image.Pt(side, side)
+}
+
+// writeGlyph fills a cell with a character, enlarged pixel by pixel.
+func writeGlyph(frame *image.Paletted, cell image.Rectangle, glyph rune) {
+	small := image.NewAlpha(image.Rectangle{Max: glyphSize})
+	write(small, small.Rect, 2, string(glyph))
+	scale := cell.Dx() / glyphSize.X
+	for y := range cell.Dy() {
+		for x := range cell.Dx() {
+			if small.AlphaAt(x/scale, y/scale).A > 0 {
+				frame.SetColorIndex(cell.Min.X+x, cell.Min.Y+y, white)
+			}
+		}
+	}
 }
 
 // write puts text in a box, with its baseline raised from the bottom.

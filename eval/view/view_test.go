@@ -6,6 +6,7 @@ import (
 	"image/draw"
 	"image/gif"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -41,6 +42,14 @@ func TestAGIFsChangesAddUpToItsLastPicture(t *testing.T) {
 	playback, _ := open()
 	if animated, still := lastFrame(t, playback, 5), lastFrame(t, playback, 1); !reflect.DeepEqual(animated, still) {
 		t.Error("they differ")
+	}
+}
+
+func TestASmallBoardFillsItsImage(t *testing.T) {
+	green := env.RGB(0x00ff00)
+	board := Image(env.Picture{Width: 7, Height: 6, Tiles: slices.Repeat([]env.Tile{{Background: green}}, 42)})
+	if corner := board.Bounds().Max; board.At(0, 0) != green || board.At(corner.X-1, corner.Y-1-captionHeight) != green {
+		t.Errorf("the board does not reach the corners of %v", board.Bounds())
 	}
 }
 
