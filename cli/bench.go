@@ -9,6 +9,7 @@ import (
 
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/cli/internal/bench"
+	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/env"
 )
 
@@ -61,8 +62,8 @@ func benchCommand() *cobra.Command {
 }
 
 func benchmarks(game env.Definition) (all []func(context.Context) (bench.Comparison, error)) {
-	if engine := contests[game.Name].bench; engine != nil {
-		all = append(all, engine)
+	if engine := contest.Of(game).Bench; engine != nil {
+		all = append(all, func(ctx context.Context) (bench.Comparison, error) { return bench.Engine(ctx, engine) })
 	}
 	return append(all,
 		func(ctx context.Context) (bench.Comparison, error) { return bench.Vector(ctx, game) },

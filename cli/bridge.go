@@ -8,17 +8,19 @@ import (
 
 	"github.com/dashgym/dashgym/agents"
 	"github.com/dashgym/dashgym/cli/internal/bridge"
+	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/command"
 )
 
 const maxBridgedGames = 65536
 
 func bridgeCommand() *cobra.Command {
-	var f agentFlags
+	var f command.AgentFlags
 	var config env.VectorConfig
 	var view, against string
 	cmd := &cobra.Command{Use: "bridge GAME", Short: "Step games for the Python package", Hidden: true, Args: takes(1, 1)}
-	f.addMoves(cmd.Flags())
+	f.AddMoves(cmd.Flags())
 	cmd.Flags().IntVar(&config.Games, "games", 1, "how many")
 	cmd.Flags().IntVar(&config.Workers, "workers", runtime.GOMAXPROCS(0), "threads")
 	cmd.Flags().StringVar(&view, "view", "features", "features, multi_hot or grid")
@@ -28,7 +30,7 @@ func bridgeCommand() *cobra.Command {
 		if config.Game, err = lookupGame(args[0]); err != nil {
 			return err
 		}
-		instance, err := config.Game.New(config.Settings)
+		instance, err := config.Game.Make(config.Settings)
 		switch {
 		case err != nil:
 			return usage(err)
@@ -37,7 +39,9 @@ func bridgeCommand() *cobra.Command {
 		case instance.Spec().Seats == 1 && against != "":
 			return usagef("%s has one seat, so there is nobody to play against", args[0])
 		case instance.Spec().Seats > 1:
-			opponent, _, err := f.open(cmp.Or(against, usualOpponent(config.Game)), config.Game, config.Settings, 0)
+			c := contest.Of(config.Game)
+			f.Settings = config.Settings
+			opponent, err := c.OpenAgent(cmp.Or(against, c.Opponent()), f.Options(cmd.Context(), c))
 			if err != nil {
 				return err
 			}

@@ -3,34 +3,59 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"strings"
+	"path"
+	"reflect"
+	"runtime/debug"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/dashgym/dashgym/contest"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/command"
 )
 
 // Main carries out the program's arguments, and exits.
 func Main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx := notifyContext()
+	exported, status := serveExported(ctx)
+	if !exported {
+		status = run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	}
+	os.Exit(status)
+}
+
+// notifyContext returns a context that ends when the program is told to stop.
+func notifyContext() context.Context {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // listening for it would undo nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	// A later signal ends the program at once. One that comes straight away does not: timeout(1) sends two.
 	context.AfterFunc(ctx, func() { time.AfterFunc(500*time.Millisecond, stop) })
-	if was, err := runExported(ctx); err != nil {
-		if fmt.Fprintln(os.Stderr, err); errors.As(err, new(usageError)) {
-			os.Exit(2)
-		}
-		os.Exit(1)
-	} else if was {
-		os.Exit(0)
-	}
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	// Writing to a closed pipe then fails, instead of killing the program before it has saved its work.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return ctx
+}
+
+// serveExported plays as the bot that this program was exported as, if it is one.
+func serveExported(ctx context.Context) (exported bool, status int) {
+	log := command.Text(os.Stderr)
+	exported = true // only a bot can panic
+	err := catchPanic(func() (err error) {
+		exported, err = contest.ServeExported(ctx, os.Args[1:], command.Interruptible(ctx, os.Stdin), os.Stdout, log)
+		return err
+	})
+	return exported, exitStatus(log, "", err)
 }
 
 // run carries out a command line and returns its exit status.
@@ -38,67 +63,71 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "dashgym",
 		Short:         "Train, evaluate and export agents for programming-contest games",
+		Example:       "  dashgym games\n  dashgym train GAME --minutes 5\n  dashgym eval GAME --agent runs/GAME",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(trainCommand(), evalCommand(), exportCommand(), plotCommand(), playCommand(),
 		replayCommand(), inspectCommand(), benchCommand(), gamesCommand(), mergeCommand(), collectCommand(), bridgeCommand())
+	command.ReadNumbersAsTyped(root)
 	accepted := false // whatever fails before this is set, cobra has found wrong with the call
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Hidden { // those are for programs, and may write binary data
+			cmd.SetOut(stdout)
+		}
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		accepted = err == nil
 		return err
 	}
 	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root.SetOut(command.Text(stdout))
+	root.SetErr(command.Text(stderr))
 
-	err := root.ExecuteContext(ctx)
+	err := catchPanic(func() error { return root.ExecuteContext(ctx) })
+	if !accepted {
+		err = usage(err)
+	}
+	return exitStatus(root.ErrOrStderr(), "dashgym: ", err)
+}
+
+// exitStatus reports an error in one line.
+func exitStatus(stderr io.Writer, prefix string, err error) int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errReported):
+	case errors.Is(err, command.ErrReported):
 		return 1
 	case errors.Is(err, context.Canceled):
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(stderr, "dashgym:", strings.Join(strings.Fields(err.Error()), " "))
-	if !accepted || errors.As(err, new(usageError)) {
+	if fmt.Fprintln(stderr, prefix+command.OneLine(err.Error())); isUsage(err) {
 		return 2
 	}
 	return 1
 }
 
-// errReported fails a command that has already said why.
-var errReported = errors.New("already reported")
-
-// A usageError is a wrong call, as opposed to a failure of a right one.
-type usageError struct{ error }
-
-func usage(err error) error {
-	if err == nil {
-		return nil
-	}
-	return usageError{err}
+// catchPanic turns a panic, which is most likely in a user's game, into an error that says where it was.
+func catchPanic(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = env.Panicked(cause)
+		}
+	}()
+	return work()
 }
 
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// takes checks that a command has from least to most arguments.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) > most {
-			return fmt.Errorf("unexpected argument %q; usage: %s", args[most], cmd.UseLine())
-		}
-		if len(args) < least {
-			return fmt.Errorf("missing argument; usage: %s", cmd.UseLine())
-		}
-		return nil
+// version is that of the dashgym module in this program, which need not be its main module.
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "unknown"
 	}
-}
-
-func printJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	here := reflect.TypeFor[report]().PkgPath()
+	for _, module := range append(info.Deps, &info.Main) {
+		if module.Path == path.Dir(here) {
+			return cmp.Or(module.Replace, module).Version + " (" + info.GoVersion + ")"
+		}
+	}
+	return "unknown"
 }

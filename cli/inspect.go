@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dashgym/dashgym/checkpoints"
-	"github.com/dashgym/dashgym/env/jsdash"
+	"github.com/dashgym/dashgym/contest/all"
 )
 
 type inspection struct {
@@ -43,7 +43,7 @@ func inspectCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
-	cmd.Flags().StringVar(&game, "game", jsdash.Name, "whose pretrained agent to describe")
+	cmd.Flags().StringVar(&game, "game", all.Default, "whose pretrained agent to describe")
 	return cmd
 }
 

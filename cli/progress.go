@@ -10,6 +10,7 @@ import (
 
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/internal/command"
 	"github.com/dashgym/dashgym/train"
 )
 
@@ -34,7 +35,7 @@ func newProgressDisplay(out io.Writer, start train.Progress) *progressDisplay {
 	d := &progressDisplay{out: out, start: start}
 	if isTerminal(out) {
 		d.bar = progressbar.NewOptions(barSteps,
-			progressbar.OptionSetWriter(out),
+			progressbar.OptionSetWriter(command.Raw(out)),
 			progressbar.OptionFullWidth(),
 			progressbar.OptionThrottle(100*time.Millisecond),
 			progressbar.OptionSetPredictTime(false), // it would count a resumed run's past as instant
@@ -59,11 +60,11 @@ func (d *progressDisplay) show(p train.Progress) {
 		text += fmt.Sprintf("  rating %+.0f", rating)
 	}
 	if p.Stage != "" {
-		text += "  stage " + p.Stage
+		text += "  stage " + command.OneLine(p.Stage)
 	}
 	switch {
 	case d.bar != nil:
-		d.bar.Describe(text)
+		d.bar.Describe(harmless(text))
 		_ = d.bar.Set(int(p.Done * barSteps)) // a terminal that has gone is no reason to stop training
 	case p.Seconds >= d.nextLine || p.Done >= 1:
 		d.nextLine = p.Seconds + lineInterval
@@ -82,7 +83,7 @@ func countLevels(out io.Writer, contestant eval.Contestant, levels int) (counted
 	if !isTerminal(out) {
 		return contestant, func() {}
 	}
-	bar := progressbar.NewOptions(levels, progressbar.OptionSetWriter(out), progressbar.OptionShowCount(),
+	bar := progressbar.NewOptions(levels, progressbar.OptionSetWriter(command.Raw(out)), progressbar.OptionShowCount(),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 	return countedContestant{contestant, bar}, func() { _ = bar.Clear() }
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval/view"
 	"github.com/dashgym/dashgym/internal/atomicfile"
+	"github.com/dashgym/dashgym/internal/command"
 )
 
 // gifFrames is about the most that a GIF gets unless the user asks for more.
@@ -70,7 +71,7 @@ func (f *replayFlags) run(cmd *cobra.Command, name, path string) error {
 	case f.from < 0 || f.to != 0 && f.to <= f.from:
 		return usagef("--from %d and --to %d are not a range of steps", f.from, f.to)
 	}
-	record, err := findRecord(game, path, f.record)
+	record, err := command.FindRecord(game, path, f.record)
 	if err != nil {
 		return err
 	}
@@ -79,7 +80,7 @@ func (f *replayFlags) run(cmd *cobra.Command, name, path string) error {
 	if f.out != "" {
 		return f.drawGIF(cmd.OutOrStdout(), open, interval)
 	}
-	terminal, err := openTerminal(cmd, f.noColor, "add --json or --out FILE.gif")
+	terminal, err := command.OpenTerminal(cmd, f.noColor, "add --json or --out FILE.gif")
 	if err != nil {
 		return err
 	}

@@ -7,20 +7,21 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval"
 )
 
-func (f *evalFlags) runRoundRobin(cmd *cobra.Command, game env.Definition, entries []entry, levels []env.Level) error {
+func (f *evalFlags) runRoundRobin(cmd *cobra.Command, entries []contest.Entrant, levels []env.Level) error {
 	if len(entries) < 2 {
 		return usagef("a round robin needs at least two agents: repeat --agent")
 	}
 	var names []string
 	var bots []eval.Bot
 	for _, e := range entries {
-		names, bots = append(names, e.name), append(bots, e.contestant.(eval.Local).Bot)
+		names, bots = append(names, e.Name), append(bots, e.Bot)
 	}
-	t, err := eval.RoundRobin(cmd.Context(), eval.Local{Game: game, Settings: f.settings}, bots, levels, f.workers)
+	t, err := eval.RoundRobin(cmd.Context(), eval.Local{Game: f.contest.Game, Settings: f.Settings}, bots, levels, f.workers)
 	if err != nil {
 		return err
 	}

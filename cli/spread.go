@@ -16,6 +16,8 @@ import (
 
 // This file has what a driver such as scripts/ray_driver.py needs to spread work over machines.
 
+const maxJobBytes = 1 << 30
+
 // A share is one of so many parts of some work, written as 2/8. It counts from 1.
 type share struct{ number, of int }
 
@@ -57,7 +59,7 @@ func collectCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "collect", Short: "Play a share of a job from train --delegate, from input to output", Hidden: true, Args: takes(0, 0)}
 	cmd.Flags().Var(&part, "share", "the part to play")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		job, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), maxProgramBytes))
+		job, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), maxJobBytes))
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/command"
 	"github.com/dashgym/dashgym/train"
 )
 
@@ -143,7 +144,7 @@ func (f *trainFlags) run(cmd *cobra.Command, name string) error {
 	}
 	defer run.Close()
 	if f.delegate > 0 {
-		run.Delegate(delegateOver(cmd.InOrStdin(), cmd.OutOrStdout(), f.delegate))
+		run.Delegate(delegateOver(cmd.InOrStdin(), command.Raw(cmd.OutOrStdout()), f.delegate))
 		cmd.SetOut(stderr)
 	}
 	if start := run.Progress(); start.Done >= 1 {

@@ -23,6 +23,7 @@ type Payload struct {
 	Settings   env.Settings  `json:"settings,omitempty"`
 	Likeliest  bool          `json:"likeliest"`
 	Thinking   time.Duration `json:"thinking"` // 0 for the policy alone
+	Strategy   string        `json:"strategy,omitempty"`
 }
 
 // Attach returns the program with the payload.

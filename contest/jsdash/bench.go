@@ -1,15 +1,16 @@
-package bench
+package jsdash
 
 import (
 	"context"
 
+	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/env/jsdash"
 	"github.com/dashgym/dashgym/internal/hashrand"
 	"github.com/dashgym/dashgym/internal/plaindash"
 )
 
-// JSDashEngine plays the same random games on the engine and on a stepper that visits every cell.
-func JSDashEngine(ctx context.Context) (Comparison, error) {
+// benchmark plays the same random games on the engine and on a stepper that visits every cell.
+func benchmark(context.Context) (contest.Benchmark, error) {
 	type game struct {
 		start *jsdash.World
 		rows  []string
@@ -20,7 +21,7 @@ func JSDashEngine(ctx context.Context) (Comparison, error) {
 	for i := range games {
 		start, err := jsdash.Generate(uint64(i), jsdash.ContestRecipe(), jsdash.DefaultFrames)
 		if err != nil {
-			return Comparison{}, err
+			return contest.Benchmark{}, err
 		}
 		games[i] = game{start: start, rows: start.Rows()}
 		for w.CopyFrom(start); w.Alive; frames++ {
@@ -29,7 +30,7 @@ func JSDashEngine(ctx context.Context) (Comparison, error) {
 			w.Step(move)
 		}
 	}
-	fast := repeating(func() (int, error) {
+	fast := func() (int, error) {
 		for _, g := range games {
 			w.CopyFrom(g.start)
 			for _, move := range g.moves {
@@ -37,8 +38,8 @@ func JSDashEngine(ctx context.Context) (Comparison, error) {
 			}
 		}
 		return frames, nil
-	})
-	plain := repeating(func() (int, error) {
+	}
+	plain := func() (int, error) {
 		for _, g := range games {
 			cave := plaindash.New(g.rows, jsdash.DefaultFrames)
 			for _, move := range g.moves {
@@ -46,6 +47,6 @@ func JSDashEngine(ctx context.Context) (Comparison, error) {
 			}
 		}
 		return frames, nil
-	})
-	return Comparison{Name: "engine", Unit: "frames/s", Peer: "visiting every cell"}.compare(ctx, 5, fast, plain)
+	}
+	return contest.Benchmark{Unit: "frames/s", PeerName: "visiting every cell", Engine: fast, Peer: plain}, nil
 }

@@ -1,4 +1,4 @@
-package cli
+package jsdash
 
 import (
 	"errors"
@@ -15,12 +15,14 @@ import (
 	"github.com/dashgym/dashgym/checkpoints"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/jsdash"
+	"github.com/dashgym/dashgym/internal/command"
+	"github.com/dashgym/dashgym/internal/usage"
 )
 
 // runnerFlags are those of the JSDash contest's runner, and a few more for agents.
 type runnerFlags struct {
-	agentFlags
-	ai, agent, node           string
+	command.Table
+	ai, agent                 string
 	log, replay, cave, dump   string
 	seed                      int64
 	geometry                  string
@@ -35,19 +37,21 @@ type runnerFlags struct {
 
 var materialNames = []string{"space", "dirt", "brick", "steel", "boulder", "diamond"}
 
-func playJSDashCommand() *cobra.Command {
+func runner() *cobra.Command {
 	var f runnerFlags
 	cmd := &cobra.Command{
-		Use:   jsdash.Name,
+		Use:   jsdash.Name + " [PLAYER]",
 		Short: "Play JSDash by keyboard, or watch a contest bot or an agent",
-		Args:  takes(0, 0),
-		RunE:  func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+		Long: "Play JSDash by keyboard, or watch a contest bot or an agent, with the flags of the contest's runner.\n" +
+			"With --json, --records, --games or --set, or for a human whose moves are piped in, the game is played with no clock.",
+		Example: "  dashgym play jsdash human\n  dashgym play jsdash pretrained --seed 7\n  dashgym play jsdash --ai bot.js --max-speed --log game.json",
+		Args:    command.Takes(0, 1),
+		RunE:    f.run,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&f.ai, "ai", "a", "", "a contest bot's JavaScript `file` plays instead of the arrow keys")
 	flags.StringVar(&f.agent, "agent", "", "an agent plays: pretrained, a baseline, a checkpoint or a run directory")
-	f.add(flags)
 	flags.StringVarP(&f.log, "log", "l", "", "write the game's log to this `file`")
 	flags.StringVarP(&f.replay, "replay", "r", "", "show the game in this log `file`")
 	flags.StringVarP(&f.cave, "cave", "c", "", "read the cave from this `file`")
@@ -71,7 +75,7 @@ func playJSDashCommand() *cobra.Command {
 	flags.BoolVarP(&f.unsafe, "unsafe", "u", false, "load the bot as an ordinary module, outside the sandbox")
 	flags.BoolVarP(&f.inProcess, "in-process", "p", false, "like --unsafe, and the game waits for the bot, as a debugger needs")
 	flags.BoolVarP(&f.forced, "force", "f", false, "does nothing: any Node.js from 8 on is accepted")
-	flags.StringVar(&f.node, "node", "", "the Node.js `program` (default node)")
+	f.Add(cmd, registered())
 	f.conflicts = map[string][]string{
 		"replay":   append([]string{"ai", "agent", "search", "cave", "time", "frames", "log"}, generation...),
 		"cave":     append([]string{"dump"}, generation...),
@@ -87,21 +91,21 @@ func playJSDashCommand() *cobra.Command {
 func (f *runnerFlags) checkFlags() error {
 	for _, name := range slices.Sorted(maps.Keys(f.conflicts)) {
 		for _, other := range f.conflicts[name] {
-			if f.flags.Changed(name) && f.flags.Changed(other) {
-				return usagef("--%s and --%s are incompatible", name, other)
+			if f.Flags.Changed(name) && f.Flags.Changed(other) {
+				return usage.Errorf("--%s and --%s are incompatible", name, other)
 			}
 		}
 	}
-	if isJavaScript(f.agent) && !f.search {
+	if isJavaScript(f.agent) && !f.Search {
 		f.ai, f.agent = f.agent, ""
 	}
-	if f.search && f.agent == "" {
+	if f.Search && f.agent == "" {
 		f.agent = checkpoints.PretrainedName
 	}
 	if f.ai == "" && (f.unsafe || f.inProcess) {
-		return usagef("--unsafe and --in-process require --ai")
+		return usage.Errorf("--unsafe and --in-process require --ai")
 	}
-	return f.check()
+	return f.Check()
 }
 
 // pace returns the frames a second, which are standard unless a flag says otherwise. 0 means that no clock runs.
@@ -110,13 +114,13 @@ func (f *runnerFlags) pace(standard float64) (float64, error) {
 	switch {
 	case f.still:
 		fps = 0
-	case f.flags.Changed("fps"):
+	case f.Flags.Changed("fps"):
 		fps = f.fps
-	case f.flags.Changed("interval"):
+	case f.Flags.Changed("interval"):
 		fps = 1000 / f.interval
 	}
 	if fps != 0 && !(fps >= 0.001 && fps <= 1e6) {
-		return 0, usagef("the pace is %v frames a second: want 0, or 0.001 to 1000000", fps)
+		return 0, usage.Errorf("the pace is %v frames a second: want 0, or 0.001 to 1000000", fps)
 	}
 	return fps, nil
 }
@@ -129,9 +133,9 @@ func (f *runnerFlags) newLog() (*jsdash.Log, *jsdash.Game, error) {
 	}
 	settings, err := f.settings(fps)
 	if err != nil {
-		return nil, nil, usage(err)
+		return nil, nil, usage.Wrap(err)
 	}
-	if !f.flags.Changed("seed") {
+	if !f.Flags.Changed("seed") {
 		f.seed = int64(rand.Int32())
 	}
 	level := env.Level{Seed: uint64(f.seed)}
@@ -154,15 +158,15 @@ func (f *runnerFlags) settings(fps float64) (env.Settings, error) {
 		return nil, fmt.Errorf("--geometry is %q: want WxH, such as 40x22", f.geometry)
 	}
 	settings := env.Settings{"width": width, "height": height, "frames": strconv.Itoa(f.frames)}
-	if f.flags.Changed("time") {
+	if f.Flags.Changed("time") {
 		if fps == 0 {
 			return nil, errors.New("--time cannot be used with --still or --fps=0")
 		}
 		settings["frames"] = strconv.FormatFloat(math.Round(f.seconds*fps), 'f', 0, 64)
 	}
-	settings["butterflies"] = f.flags.Lookup("butterflies").Value.String()
+	settings["butterflies"] = f.Flags.Lookup("butterflies").Value.String()
 	for _, name := range materialNames {
-		settings[name] = f.flags.Lookup("freq-" + name).Value.String()
+		settings[name] = f.Flags.Lookup("freq-" + name).Value.String()
 	}
 	_, err := jsdash.New(settings)
 	return settings, err

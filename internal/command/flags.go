@@ -1,10 +1,11 @@
-package cli
+package command
 
 import (
 	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/dashgym/dashgym/env"
 )
@@ -12,10 +13,15 @@ import (
 // settingsFlag collects --set KEY=VALUE.
 type settingsFlag env.Settings
 
-func addSettingsFlag(cmd *cobra.Command) env.Settings {
+// AddSettings adds --set, and returns where it is parsed to.
+func AddSettings(cmd *cobra.Command) env.Settings {
 	settings := env.Settings{}
-	cmd.Flags().Var(settingsFlag(settings), "set", "a setting of the game; may be repeated (see: dashgym games GAME)")
+	addSettings(cmd.Flags(), settings)
 	return settings
+}
+
+func addSettings(flags *pflag.FlagSet, settings env.Settings) {
+	flags.Var(settingsFlag(settings), "set", "a setting of the game; may be repeated (see: dashgym games GAME)")
 }
 
 func (f settingsFlag) Set(pair string) error {
@@ -29,8 +35,3 @@ func (f settingsFlag) Set(pair string) error {
 
 func (settingsFlag) String() string { return "" }
 func (settingsFlag) Type() string   { return "KEY=VALUE" }
-
-func lookupGame(name string) (env.Definition, error) {
-	game, err := env.Lookup(name)
-	return game, usage(err)
-}

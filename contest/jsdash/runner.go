@@ -1,4 +1,4 @@
-package cli
+package jsdash
 
 import (
 	"cmp"
@@ -7,18 +7,61 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/env/jsdash"
 	"github.com/dashgym/dashgym/eval/jsbot"
 	"github.com/dashgym/dashgym/eval/view"
 	"github.com/dashgym/dashgym/internal/atomicfile"
+	"github.com/dashgym/dashgym/internal/command"
+	"github.com/dashgym/dashgym/internal/usage"
 )
 
-func (f *runnerFlags) run(cmd *cobra.Command) error {
+// tableFlags are those of the general play command that the contest's runner did not have.
+var tableFlags = []string{"json", "records", "games", "workers", "set", "watch"}
+
+func (f *runnerFlags) run(cmd *cobra.Command, players []string) error {
+	if len(players) > 0 && f.ai+f.agent+f.replay != "" {
+		return usage.Errorf("%s is the player already: leave out --ai, --agent and --replay", players[0])
+	}
+	f.cave = cmp.Or(f.cave, f.Level)
+	f.Level = f.cave
+	if player := cmp.Or(f.ai, f.agent); player != "" {
+		players = []string{player}
+	}
+	human := slices.Equal(players, []string{contest.Human})
+	if slices.ContainsFunc(tableFlags, f.Flags.Changed) || human && !command.IsTerminal(os.Stdin) {
+		return f.runWithoutClock(cmd, players)
+	}
+	if f.agent = ""; f.ai == "" && !human {
+		f.agent = strings.Join(players, "")
+	}
+	return f.runAsContest(cmd)
+}
+
+func (f *runnerFlags) runWithoutClock(cmd *cobra.Command, players []string) (err error) {
+	general := new(cobra.Command)
+	new(command.Table).Add(general, registered())
+	f.Flags.Visit(func(flag *pflag.Flag) {
+		if general.Flags().Lookup(flag.Name) == nil && flag.Name != "agent" && flag.Name != "cave" {
+			err = usage.Errorf("--%s is for a game on the contest's clock: leave it out, or leave out --%s and piped moves",
+				flag.Name, strings.Join(tableFlags, ", --"))
+		}
+	})
+	if err != nil {
+		return err
+	}
+	f.Seed = uint64(f.seed)
+	return f.Run(cmd, registered(), players)
+}
+
+func (f *runnerFlags) runAsContest(cmd *cobra.Command) error {
 	if err := f.checkFlags(); err != nil {
 		return err
 	}
@@ -31,8 +74,8 @@ func (f *runnerFlags) run(cmd *cobra.Command) error {
 		return atomicfile.Write(f.dump, []byte(strings.Join(match.Log.Cave, "\n")+"\n"))
 	}
 	if match.Log.Error != nil { // a replayed game that ended so has no score to show
-		fmt.Fprintln(stderr, harmless(strings.Join(match.Log.Error, "\n")))
-		return errReported
+		fmt.Fprintln(stderr, strings.Join(match.Log.Error, "\n"))
+		return command.ErrReported
 	}
 	if f.log != "" {
 		if err := atomicfile.Probe(f.log); err != nil {
@@ -54,7 +97,7 @@ func (f *runnerFlags) run(cmd *cobra.Command) error {
 		fmt.Fprintf(stdout, "Log written to %s\n", f.log)
 	}
 	if match.Log.Outcome == jsdash.OutcomeError {
-		return errReported
+		return command.ErrReported
 	}
 	return nil
 }
@@ -69,7 +112,7 @@ func (f *runnerFlags) newMatch() (*jsbot.Match, error) {
 		match.Log, match.World = log, game.World()
 		return match, nil
 	}
-	record, err := findRecord(jsdash.Definition(), f.replay, 1)
+	record, err := command.FindRecord(jsdash.Definition(), f.replay, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -86,20 +129,20 @@ func (f *runnerFlags) newMatch() (*jsbot.Match, error) {
 }
 
 func (f *runnerFlags) play(ctx context.Context, match *jsbot.Match, stdout, stderr io.Writer) error {
-	drawn := !f.quiet && isTerminal(stdout)
+	drawn := !f.quiet && command.IsTerminal(stdout)
 	// What a bot prints would spoil the picture, so it is held back until the game is over.
 	var held strings.Builder
 	output := stderr
 	if drawn {
 		output = &held
-		defer func() { fmt.Fprint(stderr, harmless(held.String())) }()
+		defer func() { fmt.Fprint(stderr, held.String()) }()
 	}
-	starter, err := f.starter(match.Log, output)
+	starter, err := f.starter(match.Log, f.Options(ctx, registered()), output)
 	if err != nil {
 		return err
 	}
-	if starter == nil && (!drawn || !isTerminal(os.Stdin)) {
-		return usagef("keyboard play needs a terminal, and no --quiet; or give --ai or --agent")
+	if starter == nil && (!drawn || !command.IsTerminal(os.Stdin)) {
+		return usage.Errorf("keyboard play needs a terminal, and no --quiet; or give --ai or --agent")
 	}
 	if starter != nil {
 		bot, err := starter.Start(ctx)
@@ -126,16 +169,19 @@ func (f *runnerFlags) play(ctx context.Context, match *jsbot.Match, stdout, stde
 }
 
 // starter returns who plays, or nil for the keyboard, and notes it in the log.
-func (f *runnerFlags) starter(log *jsdash.Log, output io.Writer) (jsbot.Starter, error) {
+func (f *runnerFlags) starter(log *jsdash.Log, options contest.Options, output io.Writer) (jsbot.Starter, error) {
 	log.Controller, log.Script = "script", f.ai+f.agent
 	switch {
 	case f.replay != "":
 		return jsbot.Recording(log.Commands), nil
 	case f.ai != "":
-		script := jsbot.Script{Path: f.ai, Node: f.node, Unsafe: f.unsafe || f.inProcess, Output: output}
+		script := jsbot.Script{Path: f.ai, Node: options.Interpreter, Unsafe: f.unsafe || f.inProcess, Output: output}
 		return script, script.Check()
 	case f.agent != "":
-		agent, _, err := f.open(f.agent, jsdash.Definition(), nil, time.Duration(log.Interval*float64(time.Millisecond)))
+		if log.Interval > 0 {
+			options.Clock, options.StepTime = contest.Wall, time.Duration(log.Interval*float64(time.Millisecond))
+		}
+		agent, err := registered().OpenAgent(f.agent, options)
 		return jsbot.Native{Agent: agent}, err
 	}
 	log.Controller = "keyboard"
@@ -145,7 +191,7 @@ func (f *runnerFlags) starter(log *jsdash.Log, output io.Writer) (jsbot.Starter,
 // printClosingLines ends a game in the words of the contest's runner, which scripts may read.
 func printClosingLines(stdout, stderr io.Writer, log *jsdash.Log) {
 	if log.Outcome == jsdash.OutcomeError {
-		fmt.Fprintln(stderr, harmless(strings.Join(log.Error, "\n")))
+		fmt.Fprintln(stderr, strings.Join(log.Error, "\n"))
 	} else {
 		fmt.Fprintln(stdout, map[string]string{
 			jsdash.OutcomeGameOver:    "Game over",
@@ -155,7 +201,7 @@ func printClosingLines(stdout, stderr io.Writer, log *jsdash.Log) {
 		printTotals(stdout, log)
 	}
 	if log.CaveSource == "file" {
-		fmt.Fprintf(stdout, "Cave: %s\n", harmless(log.CaveFile))
+		fmt.Fprintf(stdout, "Cave: %s\n", log.CaveFile)
 	} else if log.Seed != nil {
 		fmt.Fprintf(stdout, "Cave: seed %d\n", *log.Seed)
 	}

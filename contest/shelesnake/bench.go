@@ -1,4 +1,4 @@
-package bench
+package shelesnake
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/shelesnake"
 	"github.com/dashgym/dashgym/eval"
@@ -13,19 +14,19 @@ import (
 	"github.com/dashgym/dashgym/internal/plainsnake"
 )
 
-// ShelesnakeEngine plays whole rounds of 60 spread players, with the index and without.
-func ShelesnakeEngine(ctx context.Context) (Comparison, error) {
+// benchmark plays whole rounds of 60 spread players, with the index and without.
+func benchmark(ctx context.Context) (contest.Benchmark, error) {
 	match, spread := eval.Match{Game: shelesnake.Definition()}, eval.Resident(agents.Baselines(shelesnake.Name)["spread"])
 	var last *shelesnake.World
-	fast := repeating(func() (int, error) {
+	fast := func() (int, error) {
 		o, err := match.Play(ctx, env.Level{}, func(int, int) eval.Bot { return spread })
 		if err != nil {
 			return 0, err
 		}
 		last = o.Game.(*shelesnake.Game).World()
 		return o.Steps, nil
-	})
-	plain := repeating(func() (int, error) {
+	}
+	plain := func() (int, error) {
 		robots, fragments, random := slices.Clone(last.Robots), last.Fragments, hashrand.New()
 		for range last.Ticks {
 			for f, picker := range plainsnake.Tick(robots, fragments[:], last.Radius) {
@@ -37,6 +38,6 @@ func ShelesnakeEngine(ctx context.Context) (Comparison, error) {
 			}
 		}
 		return last.Ticks, nil
-	})
-	return Comparison{Name: "engine", Unit: "ticks/s", Peer: "comparing all pairs"}.compare(ctx, 3, fast, plain)
+	}
+	return contest.Benchmark{Unit: "ticks/s", PeerName: "comparing all pairs", Engine: fast, Peer: plain}, nil
 }

@@ -1,0 +1,16 @@
+package bench
+
+import (
+	"context"
+
+	"github.com/dashgym/dashgym/contest"
+)
+
+// Engine times a game's engine beside the plainer one that its contest names.
+func Engine(ctx context.Context, prepare func(context.Context) (contest.Benchmark, error)) (Comparison, error) {
+	b, err := prepare(ctx)
+	if err != nil {
+		return Comparison{}, err
+	}
+	return Comparison{Name: "engine", Unit: b.Unit, Peer: b.PeerName}.compare(ctx, 5, repeating(b.Engine), repeating(b.Peer))
+}

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/contest"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/internal/command"
+	"github.com/dashgym/dashgym/internal/suggest"
+)
+
+// matchFlags say who plays what, in eval and in the commands that play as it does.
+type matchFlags struct {
+	command.AgentFlags
+	agents, levels []string
+	seeds, against string
+	realtime       string // "" unless a command adds the flag
+	lists          command.Lists
+
+	// Set by settle:
+	contest contest.Contest
+	options contest.Options
+	sides   bool // the game has more than one
+}
+
+// add gives the command the flags, and GAME as its one argument.
+func (f *matchFlags) add(cmd *cobra.Command, agentHelp string) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	f.lists.Add(flags, &f.agents, "agent", "a", agentHelp+" (default "+checkpoints.PretrainedName+")")
+	flags.StringVar(&f.against, "against", "", "the `agent` on all the other sides (default the first opponent in training)")
+	f.AddAll(flags, command.Contests()...)
+	flags.StringVar(&f.seeds, "seeds", "", "official[:N], validation[:N] or a `list` such as 1-200,305 (default official, or else 1-100)")
+	f.lists.Add(flags, &f.levels, "levels", "", "level `files` to play instead")
+	f.Settings = addSettingsFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("seeds", "levels")
+	cmd.Args = takes(1, math.MaxInt)
+}
+
+// settle takes the command's arguments, checks the flags, and returns the levels to play.
+func (f *matchFlags) settle(cmd *cobra.Command, args []string) ([]env.Level, error) {
+	// The game is the first argument, unless it follows a list: eval --agent runs/* GAME.
+	at := max(0, slices.IndexFunc(args, func(arg string) bool { _, err := env.Lookup(arg); return err == nil }))
+	game, err := lookupGame(args[at])
+	if err != nil {
+		return nil, err
+	}
+	args = slices.Clone(args)
+	args[at] = ""
+	if i := slices.IndexFunc(args, isClock); i >= 0 && f.realtime == contest.Wall { // --realtime virtual
+		f.realtime, args[i] = args[i], ""
+	}
+	if stray := f.lists.Fill(args); stray != "" {
+		return nil, usagef("unexpected argument %q; usage: %s", stray, cmd.UseLine())
+	}
+	if len(f.agents) == 0 {
+		f.agents = []string{checkpoints.PretrainedName}
+	}
+	f.contest = contest.Of(game)
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	f.options = f.Options(cmd.Context(), f.contest)
+	f.options.Clock = f.realtime
+	return f.readLevels()
+}
+
+func isClock(word string) bool { return word == contest.Wall || word == contest.Virtual }
+
+func (f *matchFlags) check() error {
+	c := f.contest
+	instance, err := c.Game.Make(f.Settings)
+	switch {
+	case err != nil:
+		return usage(err)
+	case f.Flags.Changed("realtime") && !isClock(f.realtime):
+		return usage(suggest.Unknown("clock", f.realtime, []string{contest.Wall, contest.Virtual}))
+	case f.realtime != "" && c.Realtime == nil:
+		return usagef("%s is not played in real time", c.Game.Name)
+	}
+	if f.sides = instance.Spec().Seats > instance.Spec().TeamSize(); f.sides {
+		f.against = cmp.Or(f.against, c.Opponent())
+	} else if f.against != "" {
+		return f.oneSide()
+	}
+	names := append([]string{f.against}, f.agents...)
+	f.Settings, err = c.SettingsFor(f.Settings, names...)
+	return cmp.Or(f.Check(), f.CheckBudget(c, names...), err)
+}
+
+func (f *matchFlags) oneSide() error {
+	return usagef("%s has one side here, so there is nobody to play against", f.contest.Game.Name)
+}
+
+// readLevels also tries each level file, so that a bad one is found before any is played.
+func (f *matchFlags) readLevels() ([]env.Level, error) {
+	game := f.contest.Game
+	if len(f.levels) == 0 {
+		if !f.Flags.Changed("seeds") {
+			if f.seeds = "official"; len(game.OfficialSeeds) == 0 {
+				f.seeds = "1-100"
+			}
+		}
+		levels, err := eval.ParseSeeds(f.seeds, game)
+		return levels, usage(err)
+	}
+	instance, err := game.Make(f.Settings)
+	if err != nil {
+		return nil, err
+	}
+	levels := make([]env.Level, len(f.levels))
+	for i, path := range f.levels {
+		if levels[i], err = env.ReadLevel(path); err != nil {
+			return nil, err
+		}
+		if err := instance.Reset(levels[i]); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return levels, nil
+}
+
+// opponent opens the player on the other sides, which does not search. It is nil in a game with one side.
+func (f *matchFlags) opponent() (eval.Bot, error) {
+	if !f.sides {
+		return nil, nil
+	}
+	options := f.options
+	options.Search = false
+	opponent, err := f.contest.Open(f.against, options)
+	return opponent.Bot, err
+}

@@ -1,0 +1,14 @@
+// Package all registers every game that comes with dashgym.
+package all
+
+import (
+	_ "github.com/dashgym/dashgym/contest/jsdash" // each of these registers its game
+	_ "github.com/dashgym/dashgym/contest/lifter"
+	_ "github.com/dashgym/dashgym/contest/ltg"
+	_ "github.com/dashgym/dashgym/contest/poker"
+	_ "github.com/dashgym/dashgym/contest/shelesnake"
+	"github.com/dashgym/dashgym/env/jsdash"
+)
+
+// Default is the game that is meant where one may be left out.
+const Default = jsdash.Name

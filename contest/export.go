@@ -1,0 +1,121 @@
+package contest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/contest/internal/payload"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/textfile"
+	"github.com/dashgym/dashgym/internal/usage"
+)
+
+const maxProgramBytes = 1 << 30
+
+// Exported is what an exported executable hands to [Contest.Serve].
+type Exported struct {
+	// Agent is the Policy or, if it was exported with one, a search that the Policy guides.
+	Agent  agents.Agent
+	Policy agents.Policy
+	// Settings are the game's, as they were given to the export.
+	Settings env.Settings
+
+	Args     []string  // the program's arguments, without its name
+	In       io.Reader // standard input
+	Out, Log io.Writer // standard output and standard error
+}
+
+// Export returns a checkpoint as a bot in the contest's form: a [Contest.Script], or else an executable.
+//
+// An executable is a copy of the program at the path runtime, or of the running one if that is "", with the agent
+// attached. That program has to call [ServeExported], as cli.Main does.
+func (c Contest) Export(checkpoint *checkpoints.Checkpoint, options Options, runtime string) ([]byte, error) {
+	var thinking time.Duration
+	if options.Search {
+		thinking = cmp.Or(options.Thinking, c.ExportThinking, DefaultThinking)
+	}
+	switch {
+	case c.Serve != nil:
+		p := payload.Payload{Settings: options.Settings, Likeliest: options.Likeliest, Thinking: thinking, Strategy: options.Strategy}
+		if _, err := c.exported(checkpoint, p); err != nil {
+			return nil, err
+		}
+		return executable(runtime, checkpoint, p)
+	case c.Script == nil:
+		return nil, usage.Errorf("%s has no protocol for a bot to speak: export it as FILE.onnx, or give its contest.Contest a Serve function", c.Game.Name)
+	case options.Search && c.Strategy == nil:
+		return nil, usage.Errorf("%s has no search", c.Game.Name)
+	case options.Strategy == Learned:
+		return nil, usage.Errorf("an exported %s bot searches only by the game's own strategy", c.Game.Name)
+	case runtime != "":
+		return nil, usage.Errorf("a %s bot is not an executable: leave out --runtime", c.Game.Name)
+	}
+	return c.Script(checkpoint, options.Likeliest, thinking)
+}
+
+func executable(runtime string, checkpoint *checkpoints.Checkpoint, p payload.Payload) (program []byte, err error) {
+	if runtime == "" {
+		if runtime, err = os.Executable(); err != nil {
+			return nil, err
+		}
+	}
+	if program, err = textfile.ReadBinary(runtime, maxProgramBytes); err != nil {
+		return nil, err
+	}
+	if p.Checkpoint, err = (&checkpoints.Checkpoint{Info: checkpoint.Info, Network: checkpoint.Network}).Encode(); err != nil {
+		return nil, err
+	}
+	if program, err = payload.Attach(program, p); err != nil {
+		return nil, fmt.Errorf("%s: %w", runtime, err)
+	}
+	return program, nil
+}
+
+// ServeExported plays as the bot that this program was exported as, and reports whether it is one. The game has to be
+// registered first.
+func ServeExported(ctx context.Context, args []string, in io.Reader, out, log io.Writer) (exported bool, err error) {
+	p, err := payload.Mine()
+	if p == nil {
+		return err != nil, err
+	}
+	checkpoint, err := checkpoints.Decode(p.Checkpoint)
+	if err != nil {
+		return true, err
+	}
+	c, err := Lookup(checkpoint.Info.Game)
+	if err != nil {
+		return true, err
+	}
+	bot, err := c.exported(checkpoint, *p)
+	if err != nil {
+		return true, err
+	}
+	bot.Args, bot.In, bot.Out, bot.Log = args, in, out, log
+	return true, c.Serve(ctx, bot)
+}
+
+// exported also checks that this build can serve the checkpoint, which another build may have exported.
+func (c Contest) exported(checkpoint *checkpoints.Checkpoint, p payload.Payload) (Exported, error) {
+	if c.Serve == nil {
+		return Exported{}, fmt.Errorf("%s has no executable bots", c.Game.Name)
+	}
+	instance, err := c.Game.Make(p.Settings)
+	if err != nil {
+		return Exported{}, err
+	}
+	if err := checkpoint.Fits(instance.Spec()); err != nil {
+		return Exported{}, err
+	}
+	policy := agents.Policy{Network: checkpoint.Network, Likeliest: p.Likeliest}
+	bot := Exported{Agent: policy, Policy: policy, Settings: p.Settings}
+	if p.Thinking > 0 {
+		bot.Agent, _, err = c.searcher(checkpoint, policy, Options{Settings: p.Settings, Thinking: p.Thinking, Strategy: p.Strategy})
+	}
+	return bot, err
+}

@@ -1,0 +1,49 @@
+// Package jsdash registers all of JSDash: its rules, baselines, search, JavaScript bots, runner and export.
+package jsdash
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/dashgym/dashgym/agents/nn"
+	_ "github.com/dashgym/dashgym/agents/scripted" // the baselines
+	"github.com/dashgym/dashgym/agents/search"
+	"github.com/dashgym/dashgym/agents/search/dashplan"
+	"github.com/dashgym/dashgym/contest"
+	"github.com/dashgym/dashgym/env/jsdash"
+	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/eval/jsbot"
+)
+
+func init() {
+	contest.Extend(contest.Contest{
+		Game: jsdash.Definition(),
+		Strategy: func(network *nn.Network, _ float64) func(*search.Plan) search.Strategy {
+			return dashplan.Strategy(network)
+		},
+		Bots: contest.Bots{
+			Match: isJavaScript, Interpreter: "node", InterpreterHelp: "the Node.js `program` for JavaScript bots (default node)",
+		},
+		Realtime:           &contest.Realtime{StepTime: time.Second / jsdash.DefaultFPS, Enter: enter},
+		PerfectInformation: true,
+		Runner:             runner,
+		Script:             jsbot.Export,
+		Bench:              benchmark,
+	})
+}
+
+func registered() contest.Contest { return contest.Of(jsdash.Definition()) }
+
+func isJavaScript(name string) bool { return strings.EqualFold(filepath.Ext(name), ".js") }
+
+func enter(player contest.Entrant, options contest.Options) (eval.Contestant, error) {
+	contestant := jsbot.Contestant{Name: player.Name, Settings: options.Settings, Virtual: options.Clock == contest.Virtual}
+	if player.Agent != nil {
+		contestant.Starter = jsbot.Native{Agent: player.Agent}
+		return contestant, nil
+	}
+	script := jsbot.Script{Path: player.Name, Node: options.Interpreter}
+	contestant.Starter = script
+	return contestant, script.Check()
+}

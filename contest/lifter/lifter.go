@@ -1,0 +1,46 @@
+// Package lifter registers all of Lambda Lifter: its rules, baselines, search, solvers, runner and export.
+package lifter
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/agents/nn"
+	_ "github.com/dashgym/dashgym/agents/scripted" // the baselines
+	"github.com/dashgym/dashgym/agents/search"
+	"github.com/dashgym/dashgym/agents/search/liftplan"
+	"github.com/dashgym/dashgym/contest"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/lifter"
+	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/eval/lifterbot"
+)
+
+func init() {
+	contest.Extend(contest.Contest{
+		Game: lifter.Definition(),
+		Strategy: func(network *nn.Network, _ float64) func(*search.Plan) search.Strategy {
+			return liftplan.Strategy(network)
+		},
+		AfterPlan: agents.AgentFunc(func(env.Game, int) agents.Player {
+			return agents.Follow(nil, int(lifter.Abort))
+		}),
+		Bots: contest.Bots{
+			Match: contest.IsProgram,
+			Open: func(name string, options contest.Options) (eval.Bot, error) {
+				return lifterbot.Open(name, cmp.Or(options.Thinking, lifterbot.ContestTime))
+			},
+			Timed: true,
+		},
+		PerfectInformation: true,
+		Runner:             runner,
+		Serve: func(ctx context.Context, bot contest.Exported) error {
+			return lifterbot.Serve(ctx, bot.Agent, bot.In, bot.Out)
+		},
+		ExportThinking: lifterbot.ContestTime - 5*time.Second,
+	})
+}
+
+func registered() contest.Contest { return contest.Of(lifter.Definition()) }

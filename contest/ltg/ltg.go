@@ -1,0 +1,42 @@
+// Package ltg registers all of Lambda: The Gathering: its rules, baselines, executables and export.
+package ltg
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"io"
+
+	_ "github.com/dashgym/dashgym/agents/scripted" // the baselines
+	"github.com/dashgym/dashgym/contest"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/ltg"
+	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/eval/ltgbot"
+	"github.com/dashgym/dashgym/internal/usage"
+)
+
+func init() {
+	contest.Extend(contest.Contest{
+		Game: ltg.Definition(),
+		Bots: contest.Bots{
+			Match: contest.IsProgram,
+			Open: func(name string, options contest.Options) (eval.Bot, error) {
+				return ltgbot.Open(name, cmp.Or(options.Thinking, ltgbot.ContestTime))
+			},
+			Timed:    true,
+			Settings: env.Settings{"openings": "0", "prepared": "0"},
+		},
+		PerfectInformation: true,
+		Keyboard:           func(in *bufio.Scanner, out io.Writer) eval.Bot { return ltgbot.Person{In: in, Out: out} },
+		KeyboardSettings:   env.Settings{"openings": "0"},
+		Serve:              serve,
+	})
+}
+
+func serve(_ context.Context, bot contest.Exported) error {
+	if len(bot.Args) != 1 || bot.Args[0] != "0" && bot.Args[0] != "1" {
+		return usage.Errorf("give one argument: 0 to move first, or 1")
+	}
+	return ltgbot.Serve(bot.Agent, bot.Settings, int(bot.Args[0][0]-'0'), bot.In, bot.Out)
+}

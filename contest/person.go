@@ -1,0 +1,185 @@
+package contest
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/internal/suggest"
+)
+
+// Human is the player's name that stands for a person at the keyboard.
+const Human = "human"
+
+// ErrQuit is why a game stops when a person types quit.
+var ErrQuit = errors.New("the player quit")
+
+// Person seats someone who is shown the game on out, and answers with an action's name or number on each line of in.
+// If they quit or the input ends, stop is called with the reason. It should cancel the match's context.
+func (c Contest) Person(in *bufio.Scanner, out io.Writer, stop func(cause error)) Entrant {
+	e := Entrant{Name: Human, Method: "keyboard", Bot: person{contest: c, in: in, out: out, stop: stop}}
+	if c.Keyboard != nil {
+		e.Bot = c.Keyboard(in, out)
+	}
+	return e
+}
+
+type person struct {
+	contest Contest
+	in      *bufio.Scanner
+	out     io.Writer
+	stop    func(error)
+
+	// For one episode:
+	ctx    context.Context
+	game   env.Game
+	first  int   // of the side's seats
+	others []int // the other sides' seats that act in the coming step
+}
+
+func (p person) Start(ctx context.Context, game env.Game, seat int) eval.Guest {
+	p.ctx, p.game, p.first = ctx, game, seat
+	p.noteActors()
+	return &p
+}
+
+func (p *person) Act(seat int) int {
+	if p.ctx.Err() != nil {
+		return 0
+	}
+	spec := p.game.Spec()
+	seen := env.NewObservation(spec)
+	seen.Read(p.game, seat)
+	fmt.Fprintf(p.out, "\n%s\n", p.describe(seat))
+	var names, choices []string
+	for action, legal := range seen.Legal {
+		if names = append(names, actionName(spec, action)); legal {
+			choices = append(choices, strings.TrimSuffix(fmt.Sprintf("%d=%s", action, names[action]), "="+strconv.Itoa(action)))
+		}
+	}
+	if len(choices) == 0 {
+		return 0
+	}
+	for {
+		fmt.Fprintf(p.out, "Seat %d, your move (%s; or quit): ", seat, strings.Join(choices, ", "))
+		if !p.in.Scan() {
+			fmt.Fprintln(p.out)
+			p.stop(cmp.Or(p.in.Err(), errors.New("the input ended before the game did")))
+			return 0
+		}
+		word := strings.TrimSpace(strings.TrimPrefix(p.in.Text(), "\ufeff"))
+		action, err := parseAction(word, names)
+		switch {
+		case word == "":
+		case err != nil && (strings.EqualFold(word, "quit") || strings.EqualFold(word, "q")):
+			p.stop(ErrQuit)
+			return 0
+		case err != nil:
+			fmt.Fprintln(p.out, err)
+		case !seen.Legal[action]:
+			fmt.Fprintf(p.out, "%s is not legal now\n", names[action])
+		default:
+			return action
+		}
+	}
+}
+
+// parseAction takes a name before a number, since a game may name its actions "1", "2" and so on.
+func parseAction(word string, names []string) (int, error) {
+	if action := slices.Index(names, word); action >= 0 {
+		return action, nil
+	}
+	if action := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, word) }); action >= 0 {
+		return action, nil
+	}
+	if action, err := strconv.Atoi(word); err == nil && action >= 0 && action < len(names) {
+		return action, nil
+	}
+	return 0, suggest.Unknown("action", word, names)
+}
+
+func (p *person) Watch(actions []int) {
+	for _, seat := range p.others {
+		fmt.Fprintf(p.out, "Seat %d plays %s.\n", seat, actionName(p.game.Spec(), actions[seat]))
+	}
+	p.noteActors()
+}
+
+// noteActors looks before the step, since afterwards the turn has moved on.
+func (p *person) noteActors() {
+	p.others = p.others[:0]
+	size := p.game.Spec().TeamSize()
+	for seat := range env.Teams(p.game) * size {
+		if p.contest.PerfectInformation && seat/size != p.first/size && env.Acting(p.game, seat) {
+			p.others = append(p.others, seat)
+		}
+	}
+}
+
+func (p *person) Leave() error {
+	if p.ctx.Err() == nil {
+		fmt.Fprintf(p.out, "\n%s\nThe game is over, and seat %d scores %g.\n", p.describe(p.first), p.first, p.game.Score(p.first))
+	}
+	return nil
+}
+
+// describe returns what the seat may know. A picture is drawn for a spectator, who sees every hand.
+func (p *person) describe(seat int) string {
+	drawer, drawn := p.game.(env.Drawer)
+	switch {
+	case p.contest.Show != nil:
+		return p.contest.Show(p.game, seat)
+	case drawn && p.contest.PerfectInformation:
+		return pictureText(drawer.Draw())
+	}
+	return observationText(p.game, seat)
+}
+
+func pictureText(picture env.Picture) string {
+	var text strings.Builder
+	for row := range slices.Chunk(picture.Tiles, max(1, picture.Width)) {
+		var line strings.Builder
+		for _, tile := range row {
+			line.WriteRune(cmp.Or(tile.Glyph, ' '))
+		}
+		text.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+	}
+	return strings.Trim(text.String()+picture.Caption, "\n")
+}
+
+func observationText(game env.Game, seat int) string {
+	spec := game.Spec()
+	seen := env.NewObservation(spec)
+	seen.Read(game, seat)
+	var facts []string
+	for _, feature := range seen.Features {
+		facts = append(facts, spec.FeatureName(feature))
+	}
+	for i, value := range seen.Values {
+		facts = append(facts, fmt.Sprintf("%s=%.4g", spec.ValueName(i), value))
+	}
+	lines := []string{strings.Join(facts, ", ")}
+	for row := range slices.Chunk(seen.Cells, max(1, spec.Grid.Width)) {
+		lines = append(lines, fmt.Sprintf("%2d", row))
+	}
+	for row := range slices.Chunk(seen.Channels, max(1, spec.Grid.Width*spec.Grid.Channels)) {
+		lines = append(lines, fmt.Sprintf("%.2g", slices.Collect(slices.Chunk(row, spec.Grid.Channels))))
+	}
+	return strings.Trim(strings.Join(lines, "\n"), "\n")
+}
+
+// actionName is what a person types for an action.
+func actionName(spec env.Spec, action int) string {
+	if action >= 0 && action < len(spec.ActionNames) && spec.ActionNames[action] != "" {
+		return spec.ActionNames[action]
+	}
+	return strconv.Itoa(action)
+}

@@ -1,0 +1,32 @@
+// Package poker registers all of Lean Poker: its rules, baselines, HTTP bots and export.
+package poker
+
+import (
+	"context"
+	"strings"
+
+	_ "github.com/dashgym/dashgym/agents/scripted" // the baselines
+	"github.com/dashgym/dashgym/contest"
+	"github.com/dashgym/dashgym/env/poker"
+	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/eval/pokerbot"
+	"github.com/dashgym/dashgym/internal/usage"
+)
+
+func init() {
+	contest.Extend(contest.Contest{
+		Game:        poker.Definition(),
+		Bots:        contest.Bots{Match: func(name string) bool { return strings.Contains(name, "://") }, Open: open},
+		Show:        show,
+		SidesOption: "seats",
+		Games:       100,
+		Serve: func(ctx context.Context, bot contest.Exported) error {
+			return pokerbot.Serve(ctx, bot.Policy, bot.Log)
+		},
+	})
+}
+
+func open(name string, _ contest.Options) (eval.Bot, error) {
+	bot, err := pokerbot.Open(name)
+	return bot, usage.Wrap(err)
+}

@@ -1,0 +1,67 @@
+package shelesnake
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dashgym/dashgym/contest"
+	"github.com/dashgym/dashgym/env/shelesnake"
+	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/eval/luabot"
+	"github.com/dashgym/dashgym/internal/command"
+)
+
+// runnerFlags are those of the contest's runner, beside the ones that every game has.
+type runnerFlags struct {
+	command.Table
+	lenient, debug, debugAtStart bool
+	console                      *luabot.Console
+}
+
+func runner() *cobra.Command {
+	f := runnerFlags{Table: command.Table{FirstSeat: 1, WatchInterval: 30 * time.Millisecond}}
+	c := contest.Of(shelesnake.Definition())
+	cmd := &cobra.Command{
+		Use:     "shelesnake PLAYER [COPIES] ...",
+		Short:   "Play a round among Lua programs and agents",
+		Example: "  dashgym play shelesnake mine.lua pretrained claim 58 --watch",
+		Args:    command.Takes(1, math.MaxInt),
+	}
+	flags := cmd.Flags()
+	flags.String("time", "5000", "`ticks` in the round")
+	flags.String("radius", "200", "the disc's `radius`")
+	flags.BoolVarP(&f.lenient, "non-strict", "N", false, "lift the limits on time and memory")
+	flags.BoolVarP(&f.debug, "debug", "d", false, "stop at debugger()")
+	flags.BoolVarP(&f.debugAtStart, "debug-start", "D", false, "as --debug, and stop at each program's start too")
+	f.Add(cmd, c)
+	cmd.MarkFlagsMutuallyExclusive("watch", "debug")
+	cmd.MarkFlagsMutuallyExclusive("watch", "debug-start")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		for _, name := range []string{"time", "radius"} {
+			if flags.Changed(name) {
+				f.Settings[name] = flags.Lookup(name).Value.String()
+			}
+		}
+		f.Adjust, f.OneAtATime = f.adjust, f.debug || f.debugAtStart
+		return f.Run(cmd, c, args)
+	}
+	return cmd
+}
+
+// adjust puts a Lua program on the terms that the flags give, and passes on its log.
+func (f *runnerFlags) adjust(opened eval.Bot, in *bufio.Scanner, log io.Writer) eval.Bot {
+	bot := opened.(luabot.Bot)
+	bot.Lenient, bot.Debug, bot.DebugAtStart = f.lenient, f.debug || f.debugAtStart, f.debugAtStart
+	if f.console == nil {
+		f.console = &luabot.Console{In: in, Out: log}
+	}
+	bot.Console, bot.Log = f.console, func(player, tick int, text string) {
+		fmt.Fprintf(log, "player %d, tick %d: %s\n", player, tick, text)
+	}
+	return bot
+}

@@ -1,0 +1,100 @@
+package command
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/dashgym/dashgym/contest"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/suggest"
+	"github.com/dashgym/dashgym/internal/usage"
+)
+
+const maxBudget = 86400 // seconds
+
+// AgentFlags say how an agent plays.
+type AgentFlags struct {
+	Flags    *pflag.FlagSet
+	Settings env.Settings // the game's
+	Search   bool
+
+	moves, strategy string
+	budget          float64
+	nodes           int64
+}
+
+// AddMoves adds only the flag for a policy.
+func (f *AgentFlags) AddMoves(flags *pflag.FlagSet) {
+	f.Flags, f.budget = flags, contest.DefaultThinking.Seconds()
+	flags.StringVar(&f.moves, "moves", "sampled", "how a policy picks its moves: sampled or likeliest")
+}
+
+// AddSearch adds the flags for a policy, and for a search that is limited by time.
+func (f *AgentFlags) AddSearch(flags *pflag.FlagSet) {
+	f.AddMoves(flags)
+	flags.BoolVar(&f.Search, "search", false, "plan ahead on copies of the game")
+	flags.StringVar(&f.strategy, "strategy", "", "how to search: own, the game's hand-written way and the default, or learned")
+	flags.Float64Var(&f.budget, "budget", f.budget, "the most `seconds` that a search thinks on a level, or a contest's program on an answer")
+}
+
+// AddAll also adds the flags that only a game played here can obey, among them the interpreters of the contests' bots.
+func (f *AgentFlags) AddAll(flags *pflag.FlagSet, contests ...contest.Contest) {
+	f.AddSearch(flags)
+	flags.Int64Var(&f.nodes, "nodes", 0, "limit the search by nodes instead of time, which makes it repeatable")
+	for _, c := range contests {
+		if name := c.Bots.Interpreter; name != "" && flags.Lookup(name) == nil {
+			flags.String(name, "", c.Bots.InterpreterHelp)
+		}
+	}
+}
+
+// Contests returns those of all the registered games.
+func Contests() (all []contest.Contest) {
+	for _, name := range env.Names() {
+		c, _ := contest.Lookup(name) // the name is known
+		all = append(all, c)
+	}
+	return all
+}
+
+// Check refuses values that are out of range.
+func (f *AgentFlags) Check() error {
+	switch modes := []string{"sampled", "likeliest"}; {
+	case !slices.Contains(modes, f.moves):
+		return usage.Wrap(suggest.Unknown("--moves", f.moves, modes))
+	case !(f.budget > 0 && f.budget <= maxBudget):
+		return usage.Errorf("--budget is %v: want seconds above 0, up to %d", f.budget, maxBudget)
+	case f.Flags.Changed("nodes") && f.nodes < 1:
+		return usage.Errorf("--nodes is %d: want at least 1", f.nodes)
+	case f.strategy != "" && !f.Search:
+		return usage.Errorf("--strategy says how to search: add --search")
+	}
+	return nil
+}
+
+// CheckBudget refuses a budget that nothing among the agents would use.
+func (f *AgentFlags) CheckBudget(c contest.Contest, names ...string) error {
+	timed := c.Bots.Timed && slices.ContainsFunc(names, c.IsBot)
+	if !f.Search && (f.Flags.Changed("budget") && !timed || f.Flags.Changed("nodes")) {
+		return usage.Errorf("--budget and --nodes limit a search: add --search")
+	}
+	return nil
+}
+
+// Options returns the flags for [contest.Contest.Open]. A search ends when ctx does.
+func (f *AgentFlags) Options(ctx context.Context, c contest.Contest) contest.Options {
+	options := contest.Options{
+		Settings: f.Settings, Likeliest: f.moves == "likeliest",
+		Search: f.Search, Strategy: f.strategy, Nodes: f.nodes, Stop: ctx.Done(),
+	}
+	if f.Flags.Changed("budget") {
+		options.Thinking = max(1, time.Duration(f.budget*float64(time.Second)))
+	}
+	if flag := f.Flags.Lookup(c.Bots.Interpreter); flag != nil {
+		options.Interpreter = flag.Value.String()
+	}
+	return options
+}

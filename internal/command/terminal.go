@@ -1,0 +1,48 @@
+package command
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dashgym/dashgym/eval/view"
+	"github.com/dashgym/dashgym/internal/usage"
+)
+
+// OpenTerminal takes over the terminal. If there is none, its error advises what to do instead.
+func OpenTerminal(cmd *cobra.Command, plain bool, instead string) (*view.Terminal, error) {
+	if !IsTerminal(cmd.OutOrStdout()) {
+		return nil, usage.Errorf("the output is not a terminal: %s", instead)
+	}
+	return view.OpenTerminal(plain)
+}
+
+// Input returns the command's input, made to end when the command is interrupted. It reads nothing until asked.
+func Input(cmd *cobra.Command) io.Reader {
+	return Interruptible(cmd.Context(), cmd.InOrStdin())
+}
+
+// Interruptible returns a reader that stops waiting when ctx ends.
+func Interruptible(ctx context.Context, in io.Reader) io.Reader { return &contextReader{ctx, in} }
+
+type contextReader struct {
+	ctx context.Context
+	in  io.Reader
+}
+
+func (r *contextReader) Read(into []byte) (int, error) {
+	var n int
+	buffer, done := make([]byte, len(into)), make(chan error, 1)
+	go func() {
+		var err error
+		n, err = r.in.Read(buffer)
+		done <- err
+	}()
+	select {
+	case <-r.ctx.Done():
+		return 0, r.ctx.Err()
+	case err := <-done:
+		return copy(into, buffer[:n]), err
+	}
+}
