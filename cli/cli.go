@@ -19,7 +19,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dashgym/dashgym/contest"
-	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/command"
 )
 
@@ -105,16 +104,6 @@ func exitStatus(stderr io.Writer, prefix string, err error) int {
 		return 2
 	}
 	return 1
-}
-
-// catchPanic turns a panic, which is most likely in a user's game, into an error that says where it was.
-func catchPanic(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = env.Panicked(cause)
-		}
-	}()
-	return work()
 }
 
 // version is that of the dashgym module in this program, which need not be its main module.

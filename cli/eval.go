@@ -68,6 +68,9 @@ func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
 	if f.roundRobin {
 		return f.runRoundRobin(cmd, entrants, levels)
 	}
+	if err := command.Protect([]string{f.records}, f.inputs()...); err != nil {
+		return err
+	}
 	// The records are safe before anything is printed, since whoever reads the output may have gone.
 	var results []*eval.Result
 	err = command.WriteRecords(f.records, func(write func(any) error) (err error) {

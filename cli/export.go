@@ -64,6 +64,10 @@ func (f *exportFlags) run(cmd *cobra.Command, args []string) error {
 	if executable && bytes.HasPrefix(bot, []byte("MZ")) && !strings.EqualFold(filepath.Ext(f.out), ".exe") {
 		f.out += ".exe" // it is a Windows program, which needs that to run
 	}
+	self, _ := os.Executable()
+	if err := command.Protect([]string{f.out}, f.agent, f.runtime, self); err != nil {
+		return err
+	}
 	if err := atomicfile.Write(f.out, bot); err != nil {
 		return err
 	}

@@ -137,3 +137,8 @@ func (f *matchFlags) opponent() (eval.Bot, error) {
 	opponent, err := f.contest.Open(f.against, options)
 	return opponent.Bot, err
 }
+
+// inputs lists the files that the flags name, which no output may replace.
+func (f *matchFlags) inputs() []string {
+	return slices.Concat(f.agents, f.levels, []string{f.against, f.options.Interpreter})
+}

@@ -71,6 +71,9 @@ func (f *replayFlags) run(cmd *cobra.Command, name, path string) error {
 	case f.from < 0 || f.to != 0 && f.to <= f.from:
 		return usagef("--from %d and --to %d are not a range of steps", f.from, f.to)
 	}
+	if err := command.Protect([]string{f.out}, path); err != nil {
+		return err
+	}
 	record, err := command.FindRecord(game, path, f.record)
 	if err != nil {
 		return err

@@ -3,13 +3,14 @@ package cli
 import (
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/command"
+	iharmless "github.com/dashgym/dashgym/internal/harmless"
 	iusage "github.com/dashgym/dashgym/internal/usage"
 )
 
 // Short names for what nearly every command uses.
 var (
 	usage           = iusage.Wrap
-	isUsage = iusage.Is
+	isUsage         = iusage.Is
 	takes           = command.Takes
 	printJSON       = command.PrintJSON
 	addSettingsFlag = command.AddSettings
@@ -18,7 +19,7 @@ var (
 	isTerminal      = command.IsTerminal
 	commas          = command.Commas
 	figure          = command.Figure
-	harmless        = command.Harmless
+	harmless        = iharmless.Text
 	shellWord       = command.ShellWord
 )
 

@@ -70,17 +70,15 @@ func (f *runnerFlags) runAsContest(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	if err := f.Protect(registered(), []string{f.log, f.dump}, f.ai, f.agent, f.replay); err != nil {
+		return err
+	}
 	if f.dump != "" {
 		return atomicfile.Write(f.dump, []byte(strings.Join(match.Log.Cave, "\n")+"\n"))
 	}
 	if match.Log.Error != nil { // a replayed game that ended so has no score to show
 		fmt.Fprintln(stderr, strings.Join(match.Log.Error, "\n"))
 		return command.ErrReported
-	}
-	if f.log != "" {
-		if err := atomicfile.Probe(f.log); err != nil {
-			return err
-		}
 	}
 	if err := f.play(cmd.Context(), match, stdout, stderr); err != nil {
 		return err

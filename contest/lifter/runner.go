@@ -21,7 +21,6 @@ import (
 	"github.com/dashgym/dashgym/env/lifter"
 	"github.com/dashgym/dashgym/eval"
 	"github.com/dashgym/dashgym/eval/view"
-	"github.com/dashgym/dashgym/internal/atomicfile"
 	"github.com/dashgym/dashgym/internal/command"
 	"github.com/dashgym/dashgym/internal/textfile"
 	"github.com/dashgym/dashgym/internal/usage"
@@ -98,10 +97,8 @@ func (f *runnerFlags) runOne(cmd *cobra.Command) error {
 	if err = cmp.Or(usage.Wrap(err), f.Check(), f.CheckBudget(registered(), f.agent)); err != nil {
 		return err
 	}
-	if f.Records != "" {
-		if err := atomicfile.Probe(f.Records); err != nil {
-			return err
-		}
+	if err := f.Protect(registered(), []string{f.Records}, f.agent, f.routeFile); err != nil {
+		return err
 	}
 	level := env.Level{Seed: f.Seed}
 	if f.Level != "" {

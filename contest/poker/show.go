@@ -6,21 +6,20 @@ import (
 
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/poker"
-	"github.com/dashgym/dashgym/eval/view"
 )
 
 // show tells a person what a bet_request would tell a bot in the seat.
 func show(game env.Game, seat int) string {
 	table := game.(*poker.Game).Table()
-	view := table.View(seat)
+	seen := table.View(seat)
 	var text strings.Builder
-	fmt.Fprintf(&text, "Hand %d, blinds %d/%d. Pot: %d. Board: %v\n", table.Round+1, view.SmallBlind, 2*view.SmallBlind, view.Pot(), view.Board())
-	for i, s := range view.Seats {
+	fmt.Fprintf(&text, "Hand %d, blinds %d/%d. Pot: %d. Board: %v\n", table.Round+1, seen.SmallBlind, 2*seen.SmallBlind, seen.Pot(), seen.Board())
+	for i, s := range seen.Seats {
 		var remarks []string
 		if i == seat && table.DealtIn[seat] {
-			remarks = append(remarks, fmt.Sprintf("you hold %v", view.Hole))
+			remarks = append(remarks, fmt.Sprintf("you hold %v", seen.Hole))
 		}
-		if i == view.Dealer {
+		if i == seen.Dealer {
 			remarks = append(remarks, "dealer")
 		}
 		if s.Out() {
@@ -32,7 +31,7 @@ func show(game env.Game, seat int) string {
 		text.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
 	if table.Asking == seat {
-		fmt.Fprintf(&text, "To call: %d", min(view.ToCall(), view.Seats[seat].Stack))
+		fmt.Fprintf(&text, "To call: %d", min(seen.ToCall(), seen.Seats[seat].Stack))
 	}
 	return strings.TrimSpace(text.String())
 }

@@ -3,12 +3,18 @@
 package command
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"unicode"
 
 	"github.com/spf13/cobra"
+
+	"github.com/dashgym/dashgym/internal/atomicfile"
+	"github.com/dashgym/dashgym/internal/usage"
 )
 
 // ErrReported fails a command that has already said why.
@@ -31,7 +37,35 @@ func Takes(least, most int) cobra.PositionalArgs {
 
 // PrintJSON writes a value as one line.
 func PrintJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	text := line.Bytes()
+	if bytes.ContainsFunc(text, func(r rune) bool { return r > ' ' && unicode.IsControl(r) }) {
+		text = rareControls.ReplaceAllFunc(text, func(control []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0]) })
+	}
+	_, err := Raw(out).Write(text)
+	return err
+}
+
+// rareControls are the control characters that package json does not escape.
+var rareControls = regexp.MustCompile(`[\x7f-\x9f]`)
+
+// Protect refuses outputs, "" aside, that cannot be written or would destroy one of the inputs.
+func Protect(outputs []string, inputs ...string) error {
+	for _, path := range outputs {
+		if path == "" {
+			continue
+		}
+		if err := atomicfile.CheckOutput(path, inputs...); err != nil {
+			return usage.Wrap(err)
+		}
+		if err := atomicfile.Probe(path); err != nil {
+			return err
+		}
+	}
+	return nil
 }

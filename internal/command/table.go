@@ -123,7 +123,7 @@ func (t *Table) plan(c contest.Contest, names []string) (plan contest.Tournament
 	case human && t.watch:
 		return plan, usage.Errorf("--watch shows what a player may not know: leave it out when a %s plays", contest.Human)
 	}
-	if err := cmp.Or(t.Check(), t.fitSettings(c, names), t.protect(names)); err != nil {
+	if err := cmp.Or(t.Check(), t.fitSettings(c, names), t.Protect(c, []string{t.Records}, names...)); err != nil {
 		return plan, err
 	}
 	if !t.Seeded && !t.Flags.Changed("seed") {
@@ -161,7 +161,10 @@ func (t *Table) fitSettings(c contest.Contest, names []string) (err error) {
 	return usage.Wrap(err)
 }
 
-func (t *Table) protect([]string) error { return nil }
+// Protect refuses outputs, "" aside, that cannot be written or would destroy the level or one of the other inputs.
+func (t *Table) Protect(c contest.Contest, outputs []string, inputs ...string) error {
+	return Protect(outputs, append(inputs, t.Level, t.Options(context.Background(), c).Interpreter)...)
+}
 
 // open opens each different name once. --search is for the checkpoints, or for the baselines if there is none.
 func (t *Table) open(ctx context.Context, c contest.Contest, names []string, in *bufio.Scanner, log io.Writer, stop func(error)) (

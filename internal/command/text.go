@@ -13,6 +13,8 @@ import (
 	"golang.org/x/term"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/dashgym/dashgym/internal/harmless"
 )
 
 // Commas writes a number whole, with its thousands marked.
@@ -34,7 +36,7 @@ func ShellWord(word string) string {
 	switch {
 	case word != "" && !strings.ContainsFunc(word, special):
 		return word
-	case Harmless(word) == word && !strings.ContainsAny(word, "\n\t"):
+	case utf8.ValidString(word) && !strings.ContainsFunc(word, unicode.IsControl):
 		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
 	var quoted strings.Builder // in the form that bash, zsh and POSIX 2024 read
@@ -51,24 +53,12 @@ func ShellWord(word string) string {
 var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
 
 // OneLine keeps someone's text to one line, or one cell of a table.
-func OneLine(text string) string { return Harmless(lineBreaks.Replace(strings.TrimSpace(text))) }
+func OneLine(text string) string { return harmless.Text(lineBreaks.Replace(strings.TrimSpace(text))) }
 
-// Harmless spells out the control characters with which someone's text could take over a terminal. It uses JSON's
-// escapes, so JSON keeps its meaning.
-func Harmless(text string) string {
-	var safe strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) && r != '\n' && r != '\t' {
-			fmt.Fprintf(&safe, `\u%04x`, r)
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
+// Text returns a writer that keeps other people's text from taking over a terminal. Every command's output is one.
+func Text(out io.Writer) io.Writer {
+	return &textWriter{out: Raw(out), safe: harmless.Writer(Raw(out))}
 }
-
-// Text returns a writer that passes everything through [Harmless]. Every command's output is one.
-func Text(out io.Writer) io.Writer { return &textWriter{out: Raw(out)} }
 
 // Raw undoes [Text], for binary data and for the program's own escapes.
 func Raw(out io.Writer) io.Writer {
@@ -79,27 +69,14 @@ func Raw(out io.Writer) io.Writer {
 }
 
 type textWriter struct {
-	out     io.Writer
-	mutex   sync.Mutex
-	pending []byte // the start of a character whose end is yet to be written
+	out, safe io.Writer
+	mutex     sync.Mutex // bots in several games may write at once
 }
 
-func (w *textWriter) Write(data []byte) (int, error) {
+func (w *textWriter) Write(text []byte) (int, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	text := append(w.pending, data...)
-	end := len(text)
-	for i := max(0, end-utf8.UTFMax+1); i < end; i++ {
-		if !utf8.FullRune(text[i:]) {
-			end = i
-		}
-	}
-	safe := Harmless(string(text[:end]))
-	w.pending = append(text[:0], text[end:]...)
-	if _, err := io.WriteString(w.out, safe); err != nil {
-		return 0, err
-	}
-	return len(data), nil
+	return w.safe.Write(text)
 }
 
 // IsTerminal reports whether the output, or standard input, is a terminal.
