@@ -1,0 +1,61 @@
+package gym
+
+import (
+	"fmt"
+	"image/color"
+	"slices"
+
+	"github.com/dashgym/dashgym/env"
+)
+
+const textWidth, maxLines = 48, 24
+
+var palette = []uint32{0x4e9bd8, 0xf2f2f2, 0x8a8a8a, 0xe07b39, 0x59b35c, 0xd94f5c, 0xa97fd6, 0xe3c545, 0x4fc9c2, 0xd98cb3}
+
+// Draw shows what the agent sees, which needs none of the packages that an environment's own render may.
+func (g *game) Draw() env.Picture {
+	var picture env.Picture
+	if g.pool.layout.spec.Grid.Channels > 0 {
+		picture = g.drawGrid()
+	} else {
+		picture = g.drawText()
+	}
+	picture.Caption = fmt.Sprintf("return %.6g", g.score)
+	return picture
+}
+
+// drawGrid takes three channels for red, green and blue. Otherwise a cell has the colour of its strongest channel.
+func (g *game) drawGrid() env.Picture {
+	size := g.pool.layout.spec.Grid
+	channels := make([]float32, size.Height*size.Width*size.Channels)
+	g.Channels(0, channels)
+	low, high := min(0, slices.Min(channels)), slices.Max(channels)
+	shade := func(full uint8, x float32) uint8 { return uint8(float32(full) * (x - low) / max(high-low, 1e-30)) }
+	picture := env.Picture{Width: size.Width, Height: size.Height}
+	for cell := range slices.Chunk(channels, size.Channels) {
+		most := slices.Max(cell)
+		hue := env.RGB(palette[slices.Index(cell, most)%len(palette)])
+		tile := env.Tile{Glyph: '#', Shape: env.Block, Color: color.RGBA{shade(hue.R, most), shade(hue.G, most), shade(hue.B, most), 255}}
+		if most == low {
+			tile = env.Tile{Glyph: ' '}
+		} else if size.Channels == 3 {
+			tile.Color = color.RGBA{shade(255, cell[0]), shade(255, cell[1]), shade(255, cell[2]), 255}
+		}
+		picture.Tiles = append(picture.Tiles, tile)
+	}
+	return picture
+}
+
+func (g *game) drawText() env.Picture {
+	spec := g.Spec()
+	seen := env.NewObservation(spec)
+	seen.Read(g, 0)
+	var lines []string
+	for i, value := range seen.Values {
+		lines = append(lines, fmt.Sprintf("%s = %.5g", spec.ValueName(i), value))
+	}
+	for _, feature := range seen.Features {
+		lines = append(lines, spec.FeatureName(feature))
+	}
+	return env.TextPicture(textWidth, min(spec.Values+spec.MaxActive, maxLines), lines)
+}
