@@ -1,7 +1,7 @@
 """Steps Gymnasium environments for the Go package beside this file. It needs only gymnasium.
 
-A request or an answer is a byte for its kind, four for its length, and then its content. The answer to a reset or a step
-has a record for each environment: the reward, the status, a byte for each action, and the parts of the observation.
+A request or an answer is a byte for its kind, four for its length, and then its content. The answer to a reset or
+a step has a record for each environment: the reward, the status, a byte for each action, and the observation's parts.
 """
 
 import ast
@@ -72,6 +72,10 @@ def make(name: str, settings: dict[str, str]) -> Any:
     return gymnasium.make(name, **keywords | {key: keyword(text) for key, text in settings.items()})
 
 
+def members(space: Any) -> list[Any]:
+    return list(space.values() if isinstance(space, spaces.Dict) else space)
+
+
 def choices(space: Any) -> list[Any]:
     """Lists every action of a discrete space. In a product the last part varies fastest."""
     if isinstance(space, spaces.Discrete):
@@ -83,7 +87,7 @@ def choices(space: Any) -> list[Any]:
         digits = itertools.product(*map(range, sizes))
         return [(np.reshape(d, space.shape) + getattr(space, "start", 0)).astype(space.dtype) for d in digits]
     if isinstance(space, (spaces.Tuple, spaces.Dict)):
-        parts = [choices(part) for part in (space.values() if isinstance(space, spaces.Dict) else space)]
+        parts = [choices(part) for part in members(space)]
         check_count(space, math.prod(map(len, parts)))
         products = list(itertools.product(*parts))
         return [dict(zip(space, p, strict=True)) for p in products] if isinstance(space, spaces.Dict) else products
@@ -131,7 +135,8 @@ class Layout:
         self.about = {"actions": list(map(self.name, self.actions)), "parts": [about for _, about in found]}
         self.parts = [(path, np.dtype(a["type"]), tuple(a["shape"]), a["name"]) for path, a in found]
         self.anything = b"\1" * len(self.actions)
-        self.shows_mask = isinstance(env.observation_space, spaces.Dict) and "action_mask" in env.observation_space.keys()  # noqa: SIM118
+        shown = env.observation_space
+        self.shows_mask = isinstance(shown, spaces.Dict) and "action_mask" in shown.spaces
         self.asks_mask = hasattr(env.unwrapped, "action_masks") and env.action_space == env.unwrapped.action_space
 
     @staticmethod
@@ -165,6 +170,7 @@ class Layout:
         if isinstance(self.space, spaces.Discrete):
             legal = np.asarray(mask, bool)
         else:
+            mask = [mask[key] for key in self.space] if isinstance(mask, dict) else mask
             legal = self.combine(np.concatenate([np.ravel(part) for part in mask]))
         if legal.size != len(self.actions):
             raise RefusalError(f"action_mask has {legal.size} elements, which does not fit {self.space}")
@@ -176,7 +182,7 @@ class Layout:
         if isinstance(self.space, (spaces.MultiDiscrete, spaces.MultiBinary)):
             sizes = np.broadcast_to(getattr(self.space, "nvec", 2), self.space.shape).ravel()
         else:
-            sizes = np.array([getattr(part, "n", 0) for part in self.space])
+            sizes = np.array([getattr(part, "n", 0) for part in members(self.space)])
         if mask.size != sizes.sum():
             return mask.astype(bool)
         legal = np.ones(1, bool)

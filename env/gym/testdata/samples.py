@@ -20,7 +20,11 @@ class Shown(gymnasium.Env):
     """Always shows the same. Its keywords are Python expressions, and so is the reward, which may use `action`."""
 
     def __init__(self, space="Discrete(2)", shows="0", actions="Discrete(2)", info="dict()", reward="0", value=None):
-        self.names = {name: getattr(spaces, name) for name in spaces.__all__} | {"np": np, "count": count, "value": value}
+        self.names = {name: getattr(spaces, name) for name in spaces.__all__} | {
+            "np": np,
+            "count": count,
+            "value": value,
+        }
         self.observation_space, self.action_space, self.shows, self.info = (
             eval(str(text), self.names) for text in (space, actions, shows, info)
         )
