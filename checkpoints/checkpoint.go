@@ -12,8 +12,11 @@ import (
 	"github.com/dashgym/dashgym/internal/textfile"
 )
 
-// FormatVersion is the version of the files written here.
+// FormatVersion is the version of the files that hold a plain network: see [nn.Shape.Plain].
 const FormatVersion = 1
+
+// shapesVersion is that of the files that hold any other, which a reader of version 1 would misread.
+const shapesVersion = 2
 
 // maxBytes is above the largest network with its optimiser's state.
 const maxBytes = 512 << 20
@@ -43,6 +46,9 @@ type Checkpoint struct {
 // New describes a network that plays games of the given spec.
 func New(spec env.Spec, network *nn.Network) *Checkpoint {
 	info := Info{FormatVersion: FormatVersion, Game: spec.Name, FeatureVersion: spec.FeatureVersion, Network: network.Shape()}
+	if !info.Network.Plain() {
+		info.FormatVersion = shapesVersion
+	}
 	return &Checkpoint{Info: info, Network: network}
 }
 
@@ -68,7 +74,8 @@ func (c *Checkpoint) Save(path string) error {
 	return atomicfile.Write(path, data)
 }
 
-// Fits returns an error unless the network can play games of the given spec.
+// Fits returns an error unless the network can play games of the given spec. Only the views that the network sees
+// count, whichever the spec has in use.
 func (c *Checkpoint) Fits(spec env.Spec) error {
 	switch shape := c.Info.Network; {
 	case c.Info.Game != spec.Name:
@@ -76,9 +83,28 @@ func (c *Checkpoint) Fits(spec env.Spec) error {
 	case c.Info.FeatureVersion != spec.FeatureVersion:
 		return fmt.Errorf("the checkpoint needs version %d of the features of %s, but this dashgym has version %d",
 			c.Info.FeatureVersion, spec.Name, spec.FeatureVersion)
-	case shape.Features != spec.Features || shape.Actions != spec.Actions:
+	case shape.Inputs()&^spec.Offered() != 0:
+		return fmt.Errorf("the checkpoint sees %v, but %s offers %v", shape.Inputs(), spec.Name, spec.Offered())
+	case shape.Features > 0 && (shape.Features != spec.Features || shape.Actions != spec.Actions):
 		return fmt.Errorf("the checkpoint has %d features and %d actions, but %s has %d and %d",
 			shape.Features, shape.Actions, spec.Name, spec.Features, spec.Actions)
+	case shape.Actions != spec.Actions:
+		return fmt.Errorf("the checkpoint has %d actions, but %s has %d", shape.Actions, spec.Name, spec.Actions)
+	case shape.Values > 0 && shape.Values != spec.Values:
+		return fmt.Errorf("the checkpoint sees %d values, but %s has %d", shape.Values, spec.Name, spec.Values)
+	case shape.Grid.Height > 0:
+		g := shape.Grid
+		ours, theirs := env.GridSpec{Height: g.Height, Width: g.Width, Codes: g.Codes, Channels: g.Channels}, spec.Grid
+		if describe(ours) != describe(theirs) {
+			return fmt.Errorf("the checkpoint sees a grid of %s, but %s has one of %s", describe(ours), spec.Name, describe(theirs))
+		}
 	}
 	return nil
+}
+
+func describe(grid env.GridSpec) string {
+	if grid.Channels > 0 {
+		return fmt.Sprintf("%d by %d cells with %d channels", grid.Height, grid.Width, grid.Channels)
+	}
+	return fmt.Sprintf("%d by %d cells with %d codes", grid.Height, grid.Width, grid.Codes)
 }

@@ -56,7 +56,7 @@ func TestMismatchesAreNamed(t *testing.T) {
 	_, c := version1(t)
 	newer := new(toy.Maze).Spec()
 	newer.FeatureVersion++
-	c.Info.FormatVersion++
+	c.Info.FormatVersion = shapesVersion + 1
 	future, _ := c.Encode()
 	_, futureErr := Decode(future)
 	_, dirErr := Open(t.TempDir(), "")

@@ -66,9 +66,9 @@ func Decode(data []byte) (*Checkpoint, error) {
 	c := new(Checkpoint)
 	err = textfile.Unmarshal([]byte(info), &c.Info)
 	switch {
-	case c.Info.FormatVersion > FormatVersion:
+	case c.Info.FormatVersion > shapesVersion:
 		return nil, fmt.Errorf("the checkpoint has format version %d, but this dashgym reads up to %d: upgrade it",
-			c.Info.FormatVersion, FormatVersion)
+			c.Info.FormatVersion, shapesVersion)
 	case metadata[checksumKey] != checksum(info, views):
 		return nil, errors.New("the checkpoint is damaged: its content does not match its checksum")
 	case err != nil:

@@ -3,6 +3,7 @@ package nn
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/blas32"
 
@@ -71,9 +72,9 @@ func (a *Adam) Step(graphs []*Graph, rate, maxNorm float64) (norm float64, err e
 	})
 }
 
-// Tensors returns a copy of the moments.
+// Tensors returns a copy of the moments, and of the network's raw value head if it has a scale.
 func (a *Adam) Tensors() []Tensor {
-	return append(a.network.export(firstMoments, a.m), a.network.export(secondMoments, a.v)...)
+	return slices.Concat(a.network.export(firstMoments, a.m), a.network.export(secondMoments, a.v), a.network.rawValueTensors())
 }
 
 // Load restores what [Adam.Tensors] returned. It ignores other tensors.
@@ -81,5 +82,8 @@ func (a *Adam) Load(tensors []Tensor) error {
 	if err := a.network.load(firstMoments, a.m, tensors); err != nil {
 		return err
 	}
-	return a.network.load(secondMoments, a.v, tensors)
+	if err := a.network.load(secondMoments, a.v, tensors); err != nil {
+		return err
+	}
+	return a.network.loadRawValue(tensors)
 }

@@ -2,12 +2,9 @@ package nn
 
 import (
 	"fmt"
-	"slices"
-	"sync"
 
 	"gorgonia.org/gorgonia"
 
-	"github.com/dashgym/dashgym/agents/nn/internal/kernel"
 	"github.com/dashgym/dashgym/env"
 )
 
@@ -15,66 +12,72 @@ import (
 // It sets dLogits, which starts as zeros, and returns dValue: the loss's derivatives.
 type Loss func(sample int, logits []float32, value float32, dLogits []float32) (loss, dValue float32)
 
-// chunk is how many samples go through the graph at a time: few enough for their activations to stay in cache.
-const chunk = 256
+// A BatchLoss is a [Loss] for several consecutive samples at once, of which the first has the given number.
+// It returns the sum of their losses and sets grad, which starts as zeros.
+type BatchLoss func(first int, out, grad Outputs) float32
 
 // A Graph is a network as a Gorgonia expression graph with its gradients. Each goroutine needs its own.
 type Graph struct {
-	network *Network
-	machine gorgonia.VM
-	grad    []float32 // laid out like the weights; the backward ops add to it
+	pass
+	tape     tape
+	capacity int // the rows of the graph's matrices
+	wrapped  featureBatch
 
-	// What the ops work on in the current run.
-	batch [][]env.Feature
-	first int // the number of batch[0] in the whole batch
-	loss  Loss
-	cost  gorgonia.F32
+	loss BatchLoss
+	cost gorgonia.F32
 }
-
-// building guards Gorgonia's type system, which is global.
-var building sync.Mutex
 
 // NewGraph builds the graph and has Gorgonia differentiate it.
 func NewGraph(network *Network) (*Graph, error) {
-	building.Lock()
-	defer building.Unlock()
-	g := &Graph{network: network, grad: aligned(len(network.weights))}
-	graph := gorgonia.NewGraph()
-	var learnables gorgonia.Nodes
-	var x *gorgonia.Node
-	for i, l := range network.layers {
-		name := fmt.Sprint("layer", i)
-		weights := gorgonia.NodeFromAny(graph, matrix(l.all(network.weights), l.stride), gorgonia.WithName(name))
-		learnables = append(learnables, weights)
-		var err error
-		if i == 0 {
-			x, err = g.sparse(name, l, weights)
-		} else {
-			x, err = g.dense(name, l, weights, x)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	cost, err := g.sumOfLosses(x)
-	if err != nil {
+	g := &Graph{pass: pass{network: network, grad: aligned(len(network.weights))}}
+	if err := g.build(network.chunk); err != nil {
 		return nil, err
 	}
-	if _, err := gorgonia.Grad(cost, learnables...); err != nil {
-		return nil, fmt.Errorf("differentiate the network: %w", err)
-	}
-	g.machine = gorgonia.NewTapeMachine(graph)
 	return g, nil
 }
 
-// Backward works out the gradient of the sum of the batch's losses, for [Adam.Step], and returns that sum.
-func (g *Graph) Backward(batch [][]env.Feature, loss Loss) (float64, error) {
+func (g *Graph) build(capacity int) error {
+	return building(func() {
+		b := newBuilder(g.network.shape, &g.pass, capacity)
+		cost := g.sumOfLosses(b.network())
+		gradients, err := gorgonia.Grad(cost, b.learnables...)
+		if err != nil {
+			panic(fmt.Errorf("differentiate it: %w", err))
+		}
+		g.tape, g.capacity = b.record(append(b.collect(gradients), cost)), capacity
+	})
+}
+
+// Differentiate works out the gradient of the sum of the batch's losses, for an optimiser's step, and returns that sum.
+func (g *Graph) Differentiate(batch Batch, loss Loss) (float64, error) {
+	return g.DifferentiateAll(batch, func(first int, out, grad Outputs) (sum float32) {
+		for i := range out.Len() {
+			cost, dValue := loss(first+i, out.Logits(i), out.Value(i), grad.Logits(i))
+			grad.SetValue(i, dValue)
+			sum += cost
+		}
+		return sum
+	})
+}
+
+// DifferentiateAll is [Graph.Differentiate] for a loss that takes many samples at once.
+func (g *Graph) DifferentiateAll(batch Batch, loss BatchLoss) (total float64, err error) {
+	if err := batch.checkMemory(g.network.shape.Memory); err != nil {
+		return 0, err
+	}
 	clear(g.grad)
-	total := 0.0
-	for g.first, g.loss = 0, loss; g.first < len(batch); g.first += chunk {
-		g.batch = batch[g.first:min(g.first+chunk, len(batch))]
-		g.machine.Reset() // without this, RunAll silently does nothing
-		if err := g.machine.RunAll(); err != nil {
+	g.loss = loss
+	for first, end := 0, 0; first < len(batch.Observations); first = end {
+		if end = min(first+g.network.chunk, len(batch.Observations)); g.network.shape.Memory > 0 {
+			end = batch.wholeSequences(first, g.network.chunk)
+		}
+		if end-first > g.capacity {
+			if err := g.build(padded(end - first)); err != nil {
+				return 0, err
+			}
+		}
+		g.take(batch, first, end)
+		if err := g.tape.run(); err != nil {
 			return 0, fmt.Errorf("run the network's graph: %w", err)
 		}
 		total += float64(g.cost)
@@ -82,124 +85,25 @@ func (g *Graph) Backward(batch [][]env.Feature, loss Loss) (float64, error) {
 	return total, nil
 }
 
-// sparse is the first layer: a ReLU of the bias plus the rows of the active features.
-func (g *Graph) sparse(name string, l layer, weights *gorgonia.Node) (*gorgonia.Node, error) {
-	y := aligned(chunk * l.stride)
-	forward := &op{name: name + " sum", result: matrix(y, l.stride)}
-	forward.run = func(in [][]float32) { l.sparseForward(y, in[0], g.batch) }
-	forward.derive = func(output, grad *gorgonia.Node) (gorgonia.Nodes, error) {
-		dz, err := g.beforeReLU(name, l, output, grad)
-		if err != nil {
-			return nil, err
-		}
-		dWeights, err := g.weightGradient(name, l, func(in [][]float32) {
-			for i, features := range g.batch {
-				kernel.AddToRows(l.matrix(g.grad), features, in[0][i*l.stride:][:l.stride])
-			}
-		}, dz)
-		return gorgonia.Nodes{dWeights}, err
+// Backward is [Graph.Differentiate] for a network that sees only features and has no memory.
+func (g *Graph) Backward(batch [][]env.Feature, loss Loss) (float64, error) {
+	if inputs := g.network.shape.Inputs(); inputs != env.Features {
+		return 0, fmt.Errorf("the network sees %v, and not features alone", inputs)
 	}
-	return forward.apply(weights)
+	return g.Differentiate(Batch{Observations: g.wrapped.observations(batch)}, loss)
 }
 
-// dense is a product, a bias and, in all but the head, a ReLU.
-func (g *Graph) dense(name string, l layer, weights, x *gorgonia.Node) (*gorgonia.Node, error) {
-	y := aligned(chunk * l.stride)
-	forward := &op{name: name + " dense", result: matrix(y, l.stride)}
-	forward.run = func(in [][]float32) { l.denseForward(y, in[0], in[1], len(g.batch)) }
-	forward.derive = func(output, grad *gorgonia.Node) (gorgonia.Nodes, error) {
-		dz, err := g.beforeReLU(name, l, output, grad)
-		if err != nil {
-			return nil, err
-		}
-		dWeights, err := g.weightGradient(name, l, func(in [][]float32) {
-			g.addProduct(l.matrix(g.grad), in[1], l.in, in[0], l.stride)
-		}, dz, x)
-		if err != nil {
-			return nil, err
-		}
-		dx, err := g.inputGradient(name, l, dz, weights)
-		return gorgonia.Nodes{dWeights, dx}, err
-	}
-	return forward.apply(weights, x)
-}
-
-// beforeReLU carries a gradient back through the layer's ReLU, if it has one.
-func (g *Graph) beforeReLU(name string, l layer, output, grad *gorgonia.Node) (*gorgonia.Node, error) {
-	if !l.relu {
-		return grad, nil
-	}
-	dz := aligned(chunk * l.stride)
-	gate := &op{name: name + " gate", result: matrix(dz, l.stride)}
-	gate.run = func(in [][]float32) { kernel.Gate(dz[:len(g.batch)*l.stride], in[0], in[1]) }
-	return gate.apply(grad, output)
-}
-
-var ones = slices.Repeat([]float32{1}, chunk)
-
-// weightGradient adds to the gradient of the layer's matrix through addMatrix, and to that of its bias.
-// The first input is the gradient of the layer's sums.
-func (g *Graph) weightGradient(
-	name string, l layer, addMatrix func([][]float32), inputs ...*gorgonia.Node,
-) (*gorgonia.Node, error) {
-	gradient := &op{name: name + " weight gradient", result: matrix(l.all(g.grad), l.stride)}
-	gradient.run = func(in [][]float32) {
-		addMatrix(in)
-		g.addProduct(l.bias(g.grad), ones, 1, in[0], l.stride)
-	}
-	return gradient.apply(inputs...)
-}
-
-// addProduct adds the transpose of x times dz to sum. Both have a row for each sample.
-func (g *Graph) addProduct(sum, x []float32, xCols int, dz []float32, dzCols int) {
-	kernel.Multiply(&kernel.Product{
-		M: xCols, K: len(g.batch), N: dzCols, A: x, ARow: 1, ACol: xCols, B: dz,
-		Init: sum, InitRow: dzCols, Floor: noFloor, C: sum,
-	})
-}
-
-func (g *Graph) inputGradient(name string, l layer, dz, weights *gorgonia.Node) (*gorgonia.Node, error) {
-	dx, transposed, zeros := aligned(chunk*l.in), aligned(l.out*l.in), aligned(l.in)
-	gradient := &op{name: name + " input gradient", result: matrix(dx, l.in)}
-	gradient.run = func(in [][]float32) {
-		for row := 0; g.first == 0 && row < l.in; row++ { // the weights change only between batches
-			for col, weight := range in[1][row*l.stride:][:l.out] {
-				transposed[col*l.in+row] = weight
-			}
-		}
-		kernel.Multiply(&kernel.Product{
-			M: len(g.batch), K: l.out, N: l.in, A: in[0], ARow: l.stride, ACol: 1, B: transposed,
-			Init: zeros, Floor: noFloor, C: dx,
-		})
-	}
-	return gradient.apply(dz, weights)
-}
-
-// sumOfLosses is the graph's cost. The loss gives its derivatives in the forward pass, so the backward op only scales
-// them. Gorgonia's own SoftMax is not used: it takes no mask, and overflows.
-func (g *Graph) sumOfLosses(head *gorgonia.Node) (*gorgonia.Node, error) {
-	stride := head.Shape()[1]
-	dHead := g.network.outputs(aligned(chunk * stride))
+// sumOfLosses is the graph's cost. The loss gives its derivatives in the forward pass, and the cost's own is 1, so there
+// is nothing to do backwards. Gorgonia's own SoftMax is not used: it takes no mask, and overflows.
+func (g *Graph) sumOfLosses(head *gorgonia.Node) *gorgonia.Node {
+	dHead := aligned(head.Shape().TotalSize())
 	forward := &op{name: "loss", result: &g.cost}
 	forward.run = func(in [][]float32) {
-		out := g.network.outputs(in[0])
-		clear(dHead.data)
-		g.cost = 0
-		for i := range g.batch {
-			loss, dValue := g.loss(g.first+i, out.Logits(i), out.Value(i), dHead.Logits(i))
-			dHead.SetValue(i, dValue)
-			g.cost += gorgonia.F32(loss)
-		}
+		clear(dHead[:g.rows*g.network.headWidth()])
+		g.cost = gorgonia.F32(g.loss(g.first, g.network.outputs(in[0], g.rows), g.network.outputs(dHead, g.rows)))
 	}
-	forward.derive = func(output, grad *gorgonia.Node) (gorgonia.Nodes, error) {
-		backward := &op{name: "loss gradient", result: matrix(dHead.data, stride)}
-		backward.run = func(in [][]float32) {
-			for i := range dHead.data {
-				dHead.data[i] *= in[1][0]
-			}
-		}
-		node, err := backward.apply(output, grad)
-		return gorgonia.Nodes{node}, err
+	forward.derive = func(output, grad *gorgonia.Node) gorgonia.Nodes {
+		return gorgonia.Nodes{view("loss gradient", matrix(dHead, g.network.headWidth()), output, grad)}
 	}
 	return forward.apply(head)
 }

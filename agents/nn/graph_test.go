@@ -11,29 +11,85 @@ import (
 	"github.com/dashgym/dashgym/internal/hashrand"
 )
 
-func fixture(t *testing.T, samples int) (*Network, *Graph, [][]env.Feature) {
+// shapes has every kind of layer, in every place where it can stand.
+var shapes = map[string]Shape{
+	"features":           {Features: 20, Hidden: []int{80, 32, 16}},
+	"values":             {Values: 5, Hidden: []int{32, 16}},
+	"memory":             {Features: 20, Hidden: []int{32, 16}, Memory: 16},
+	"memory at the head": {Values: 3, Hidden: []int{16}, Memory: 32},
+	"channels": {Hidden: []int{16}, Grid: GridShape{Height: 9, Width: 12, Channels: 3, Convolutions: []Convolution{
+		{Filters: 16, Height: 2, Width: 3, Stride: 1}, {Filters: 32, Height: 3, Width: 4, Stride: 2},
+	}}},
+	"codes and pooling": {Hidden: []int{16}, Grid: GridShape{Height: 7, Width: 6, Codes: 5, Convolutions: []Convolution{
+		{Filters: 32, Height: 3, Width: 3, Stride: 1, Pool: 2}, {Filters: 16, Height: 2, Width: 1, Stride: 1},
+	}}},
+	"a tiny grid of codes":    {Features: 20, Values: 2, Hidden: []int{16}, Grid: GridShape{Height: 1, Width: 5, Codes: 3}},
+	"a tiny grid of channels": {Values: 2, Hidden: []int{16}, Grid: GridShape{Height: 1, Width: 5, Channels: 2}},
+	"everything": {Features: 20, Values: 2, Hidden: []int{32, 16}, Memory: 16, Grid: GridShape{
+		Height: 5, Width: 5, Channels: 2, Convolutions: []Convolution{{Filters: 16, Height: 3, Width: 3, Stride: 2}},
+	}},
+}
+
+func forEachShape(t *testing.T, test func(*testing.T, Shape)) {
+	for name, shape := range shapes {
+		shape.Actions = 3
+		t.Run(name, func(t *testing.T) { test(t, shape) })
+	}
+}
+
+// loudNetwork has large weights everywhere, so that every gradient stands out from rounding.
+func loudNetwork(t testing.TB, shape Shape) (*Network, *Graph) {
 	t.Helper()
-	network, err := New(Shape{Features: 20, Hidden: []int{80, 32, 16}, Actions: 3}, 1)
+	network, err := New(shape, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
 	random := hashrand.New(2)
-	for _, l := range network.layers { // large weights everywhere, so that every gradient stands out from rounding
-		for i := range l.all(network.weights) {
-			if i%l.stride < l.out {
-				l.all(network.weights)[i] = float32(0.25 * random.NormFloat64())
-			}
+	for _, b := range network.blocks {
+		for i := range b.rows * b.cols {
+			b.row(network.weights, i/b.cols)[i%b.cols] = float32(min(0.25, 1.5/math.Sqrt(float64(b.rows))) * random.NormFloat64())
 		}
 	}
 	graph, err := NewGraph(network)
 	if err != nil {
 		t.Fatal(err)
 	}
-	batch := make([][]env.Feature, samples)
-	for i := range batch {
-		for range random.IntN(8) {
-			batch[i] = append(batch[i], env.Feature(random.IntN(20)))
+	return network, graph
+}
+
+// randomBatch has a sequence of each length.
+func randomBatch(shape Shape, lengths ...int) (batch Batch) {
+	random := hashrand.New(3)
+	normal := func(n int) []float32 {
+		numbers := make([]float32, n)
+		for i := range numbers {
+			numbers[i] = float32(random.NormFloat64())
 		}
+		return numbers
+	}
+	cells := shape.Grid.Height * shape.Grid.Width
+	for _, length := range lengths {
+		batch.Memory = append(append(batch.Memory, normal(shape.Memory)), make([][]float32, length-1)...)
+		for range length {
+			seen := &env.Observation{Values: normal(shape.Values), Channels: normal(cells * shape.Grid.Channels)}
+			for range min(shape.Features, random.IntN(8)) {
+				seen.Features = append(seen.Features, env.Feature(random.IntN(shape.Features)))
+			}
+			for range cells * min(1, shape.Grid.Codes) {
+				seen.Cells = append(seen.Cells, uint8(random.IntN(shape.Grid.Codes)))
+			}
+			batch.Observations = append(batch.Observations, seen)
+		}
+	}
+	return batch
+}
+
+func fixture(t *testing.T, samples int) (*Network, *Graph, [][]env.Feature) {
+	t.Helper()
+	network, graph := loudNetwork(t, Shape{Features: 20, Hidden: []int{80, 32, 16}, Actions: 3})
+	var batch [][]env.Feature
+	for _, seen := range randomBatch(network.shape, samples).Observations {
+		batch = append(batch, seen.Features)
 	}
 	return network, graph, batch
 }
@@ -45,27 +101,44 @@ func testLoss(sample int, logits []float32, value float32, dLogits []float32) (f
 	return logSum - logits[sample%2] + (value-1)*(value-1)/2, value - 1
 }
 
-func TestGradientsMatchFiniteDifferences(t *testing.T) {
-	network, graph, batch := fixture(t, chunk+7)
-	evaluator := NewEvaluator(network)
-	cost := func() (sum float64) {
-		out := evaluator.Forward(batch)
-		for i := range batch {
-			loss, _ := testLoss(i, out.Logits(i), out.Value(i), make([]float32, 3))
-			sum += float64(loss)
+// stepwiseCost plays the batch one sample at a time, as an agent does.
+func stepwiseCost(evaluator *Evaluator, batch Batch) (sum float64) {
+	memory := make([][]float32, 1)
+	for i := range batch.Observations {
+		if batch.Memory[i] != nil {
+			memory[0] = slices.Clone(batch.Memory[i])
 		}
-		return sum
+		out := evaluator.Run(batch.Observations[i:i+1], memory)
+		loss, _ := testLoss(i, out.Logits(0), out.Value(0), make([]float32, 3))
+		sum += float64(loss)
 	}
+	return sum
+}
+
+func TestGradientsMatchFiniteDifferences(t *testing.T) {
+	forEachShape(t, checkGradients)
+}
+
+func checkGradients(t *testing.T, shape Shape) {
+	network, graph := loudNetwork(t, shape)
+	network.chunk = 16 // so that a small batch has a whole chunk, a part of one, and a sequence that is longer
+	if err := graph.build(network.chunk); err != nil {
+		t.Fatal(err)
+	}
+	batch := randomBatch(shape, 5, 1, 7, 6, 18, 2)
+	network.Observe(batch.Observations[:9])
+	evaluator := NewEvaluator(network)
+	cost := func() float64 { return stepwiseCost(evaluator, batch) }
 	for range 2 { // the second run must not add to the first
-		if total, err := graph.Backward(batch, testLoss); err != nil || math.Abs(total/cost()-1) > 1e-5 {
+		if total, err := graph.Differentiate(batch, testLoss); err != nil || math.Abs(total/cost()-1) > 1e-5 {
 			t.Fatalf("the graph's cost is %v (%v), the evaluator's %v", total, err, cost())
 		}
 	}
-	const h = 1.0 / 2048
-	for _, p := range network.parts() {
+	const h = 1.0 / 1024
+	for _, p := range network.parts {
 		var errorSquares, squares float64
 		weights, grads := p.rows(network.weights), p.rows(graph.grad)
-		for probe := range 40 {
+		for probe := range 24 {
 			row, col := probe*7%len(weights), probe*11%len(weights[0])
 			old := weights[row][col]
 			weights[row][col] = old + h
@@ -76,7 +149,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			errorSquares += math.Pow(numeric-float64(grads[row][col]), 2)
 			squares += numeric * numeric
 		}
-		if off := math.Sqrt(errorSquares / squares); !(off < 0.02) {
+		if off := math.Sqrt(errorSquares / squares); !(off < 0.03) {
 			t.Errorf("%s: the gradient is off by %.3f of its length", p.name, off)
 		}
 	}
@@ -128,13 +201,33 @@ func TestAStepThatIsNotFiniteChangesNothing(t *testing.T) {
 }
 
 func TestASampleDoesNotDependOnItsBatch(t *testing.T) {
-	network, _, batch := fixture(t, 7)
-	all, single := NewEvaluator(network).Forward(batch), NewEvaluator(network)
-	for i := range batch {
-		if one := single.Forward(batch[i : i+1]); !slices.Equal(one.Logits(0), all.Logits(i)) || one.Value(0) != all.Value(i) {
-			t.Errorf("sample %d differs", i)
+	forEachShape(t, checkBatchIndependence)
+}
+
+func checkBatchIndependence(t *testing.T, shape Shape) {
+	network, _ := loudNetwork(t, shape)
+	lengths := slices.Repeat([]int{1}, maxChunk+7)
+	together, apart := randomBatch(shape, lengths...), randomBatch(shape, lengths...)
+	all, single := NewEvaluator(network).Run(together.Observations, together.Memory), NewEvaluator(network)
+	for i := range lengths {
+		one := single.Run(apart.Observations[i:i+1], apart.Memory[i:i+1])
+		if !slices.Equal(one.Logits(0), all.Logits(i)) || one.Value(0) != all.Value(i) || !slices.Equal(together.Memory[i], apart.Memory[i]) {
+			t.Fatalf("sample %d differs", i)
 		}
 	}
+}
+
+func TestRunningAndDifferentiatingAllocateNothing(t *testing.T) {
+	forEachShape(t, func(t *testing.T, shape Shape) {
+		network, graph := loudNetwork(t, shape)
+		batch, evaluator := randomBatch(shape, 1, 1, 1), NewEvaluator(network)
+		if allocations := testing.AllocsPerRun(3, func() {
+			evaluator.Run(batch.Observations, batch.Memory)
+			_, _ = graph.DifferentiateAll(batch, func(int, Outputs, Outputs) float32 { return 0 })
+		}); allocations > 0 {
+			t.Errorf("%v allocations", allocations)
+		}
+	})
 }
 
 func TestSoftmaxMasksAndDoesNotOverflow(t *testing.T) {

@@ -19,7 +19,7 @@ type op struct {
 	run    func(inputs [][]float32)
 
 	// derive builds the nodes of the inputs' gradients. It is nil in the ops that compute those.
-	derive func(output, grad *gorgonia.Node) (gorgonia.Nodes, error)
+	derive func(output, grad *gorgonia.Node) gorgonia.Nodes
 
 	data [][]float32
 }
@@ -30,14 +30,15 @@ func matrix(data []float32, cols int) *tensor.Dense {
 	return tensor.New(tensor.WithShape(len(data)/cols, cols), tensor.WithBacking(data))
 }
 
+// view returns a node for a buffer that the ops of other nodes fill.
+func view(name string, buffer gorgonia.Value, after ...*gorgonia.Node) *gorgonia.Node {
+	return (&op{name: name, result: buffer, run: func([][]float32) {}}).apply(after...)
+}
+
 // apply adds the op to the graph of its inputs.
-func (o *op) apply(inputs ...*gorgonia.Node) (*gorgonia.Node, error) {
+func (o *op) apply(inputs ...*gorgonia.Node) *gorgonia.Node {
 	o.inputs, o.data = inputs, make([][]float32, len(inputs))
-	node, err := gorgonia.ApplyOp(o, inputs...)
-	if err != nil {
-		return nil, fmt.Errorf("build %s: %w", o.name, err)
-	}
-	return node, nil
+	return gorgonia.Must(gorgonia.ApplyOp(o, inputs...))
 }
 
 func (o *op) Do(inputs ...gorgonia.Value) (gorgonia.Value, error) {
@@ -59,7 +60,7 @@ func (o *op) SymDiff(_ gorgonia.Nodes, output, grad *gorgonia.Node) (gorgonia.No
 	if o.derive == nil {
 		return nil, errors.New(o.name + " has no derivative")
 	}
-	return o.derive(output, grad)
+	return o.derive(output, grad), nil
 }
 
 func (o *op) DiffWRT(inputs int) []bool {

@@ -13,86 +13,114 @@ type Tensor struct {
 	Data  []float32
 }
 
-// A part is the columns from..to of some rows of a layer.
+// A part is the weights of one tensor: a block, or a piece of one.
 type part struct {
-	name     string
-	shape    []int
-	layer    layer
-	row      int
-	from, to int
+	name  string
+	shape []int
+	block
 }
 
-// parts names the weights. A matrix has a row for each input.
-func (n *Network) parts() []part {
-	var parts []part
-	add := func(name string, l layer, from, to int) {
-		parts = append(parts,
-			part{name + ".weight", []int{l.in, to - from}, l, 0, from, to},
-			part{name + ".bias", []int{to - from}, l, l.in, from, to})
-	}
-	for i, l := range n.layers {
-		if l.relu {
-			add(fmt.Sprintf("hidden.%d", i), l, 0, l.out)
-		} else {
-			add("policy", l, 0, n.shape.Actions)
-			add("value", l, n.shape.Actions, l.out)
-		}
-	}
-	return parts
+func (b block) columns(first, count int) block {
+	b.start, b.cols = b.start+first, count
+	return b
+}
+
+func (b block) someRows(first, count int) block {
+	b.start, b.rows = b.start+first*b.stride, count
+	return b
 }
 
 // rows returns the part's rows within flat.
 func (p part) rows(flat []float32) [][]float32 {
-	rows := make([][]float32, 1)
-	if len(p.shape) == 2 {
-		rows = make([][]float32, p.shape[0])
-	}
+	rows := make([][]float32, p.block.rows)
 	for i := range rows {
-		rows[i] = p.layer.all(flat)[(p.row+i)*p.layer.stride:][p.from:p.to]
+		rows[i] = p.row(flat, i)
 	}
 	return rows
 }
 
+// export returns a copy of a slice that is laid out like the weights, under their names after a prefix.
 func (n *Network) export(prefix string, flat []float32) []Tensor {
-	var tensors []Tensor
-	for _, p := range n.parts() {
-		tensors = append(tensors, Tensor{prefix + p.name, p.shape, slices.Concat(p.rows(flat)...)})
+	return exportParts(n.parts, prefix, flat)
+}
+
+// load undoes export.
+func (n *Network) load(prefix string, flat []float32, tensors []Tensor) error {
+	return loadParts(n.parts, prefix, flat, tensors)
+}
+
+func exportParts(parts []part, prefix string, flat []float32) (tensors []Tensor) {
+	for _, p := range parts {
+		tensors = append(tensors, Tensor{prefix + p.name, slices.Clone(p.shape), slices.Concat(p.rows(flat)...)})
 	}
 	return tensors
 }
 
-func (n *Network) load(prefix string, flat []float32, tensors []Tensor) error {
-	for _, p := range n.parts() {
-		i := slices.IndexFunc(tensors, func(t Tensor) bool { return t.Name == prefix+p.name })
-		if i < 0 {
-			return fmt.Errorf("tensor %s is missing", prefix+p.name)
+func loadParts(parts []part, prefix string, flat []float32, tensors []Tensor) error {
+	for _, p := range parts {
+		data, err := find(tensors, prefix+p.name, p.shape)
+		if err != nil {
+			return err
 		}
-		t, rows, width := tensors[i], p.rows(flat), p.to-p.from
-		if !slices.Equal(t.Shape, p.shape) || len(t.Data) != len(rows)*width {
-			return fmt.Errorf("tensor %s has the shape %v: want %v", t.Name, t.Shape, p.shape)
-		}
-		if slices.ContainsFunc(t.Data, func(x float32) bool { return !finite(float64(x)) }) {
-			return fmt.Errorf("tensor %s holds a number that is not finite", t.Name)
-		}
-		for r, row := range rows {
-			copy(row, t.Data[r*width:])
+		for i, row := range p.rows(flat) {
+			copy(row, data[i*p.cols:])
 		}
 	}
 	return nil
 }
 
+// find returns the numbers of the named tensor, which must be finite and have the given shape.
+func find(tensors []Tensor, name string, shape []int) ([]float32, error) {
+	i := slices.IndexFunc(tensors, func(t Tensor) bool { return t.Name == name })
+	if i < 0 {
+		return nil, fmt.Errorf("tensor %s is missing", name)
+	}
+	t := tensors[i]
+	if !slices.Equal(t.Shape, shape) || len(t.Data) != product(shape) {
+		return nil, fmt.Errorf("tensor %s has the shape %v: want %v", name, t.Shape, shape)
+	}
+	if slices.ContainsFunc(t.Data, func(x float32) bool { return !finite(float64(x)) }) {
+		return nil, fmt.Errorf("tensor %s holds a number that is not finite", name)
+	}
+	return t.Data, nil
+}
+
+func product(sizes []int) int {
+	all := 1
+	for _, size := range sizes {
+		all *= size
+	}
+	return all
+}
+
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// Tensors returns a copy of the weights, in the order in which they are applied.
-func (n *Network) Tensors() []Tensor { return n.export("", n.weights) }
+// Tensors returns a copy of the weights, in the order in which they are applied, and then of the inputs' statistics.
+// The value's scale is folded into its weights.
+func (n *Network) Tensors() []Tensor {
+	tensors := n.export("", n.weights)
+	for i, p := range n.valueParts() {
+		data := tensors[len(tensors)-2+i].Data
+		for j := 0; n.scale != unscaled && j < len(data); j++ {
+			data[j] = n.scale.convert(p.kind, data[j], unscaled)
+		}
+	}
+	return slices.Concat(tensors, n.values.tensors("values"), n.channels.tensors("grid"))
+}
 
 // FromTensors builds a network from what [Network.Tensors] returned. It ignores other tensors.
 func FromTensors(shape Shape, tensors []Tensor) (*Network, error) {
 	n, err := zeroNetwork(shape)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = n.load("", n.weights, tensors)
 	}
-	if err := n.load("", n.weights, tensors); err != nil {
+	if err == nil {
+		err = n.values.load("values", tensors)
+	}
+	if err == nil {
+		err = n.channels.load("grid", tensors)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return n, nil

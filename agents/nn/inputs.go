@@ -1,0 +1,34 @@
+package nn
+
+// An input layer turns a view of the observations into a row of numbers for each. Nothing is learned before it.
+type input struct{ weightless }
+
+func (input) backward(*pass, *work) {}
+
+type valuesInput struct {
+	input
+	size int
+}
+
+func (l valuesInput) width() int { return l.size }
+
+func (l valuesInput) forward(p *pass, w *work) {
+	for i, seen := range p.observations {
+		copy(w.y[i*l.size:], seen.Values[:l.size])
+	}
+	y := w.y[:p.rows*l.size]
+	p.network.values.apply(y, y)
+}
+
+type channelsInput struct {
+	input
+	volume
+}
+
+func (l channelsInput) width() int { return l.size() }
+
+func (l channelsInput) forward(p *pass, w *work) {
+	for i, seen := range p.observations {
+		p.network.channels.apply(w.y[i*l.size():], seen.Channels[:l.size()])
+	}
+}
