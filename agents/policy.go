@@ -8,6 +8,7 @@ import (
 )
 
 // A Policy plays by a network alone: one forward pass for each decision, with no lookahead.
+// If the network has memory, each player has its own, which starts empty.
 type Policy struct {
 	Network   *nn.Network
 	Likeliest bool // play the most likely action instead of sampling one
@@ -17,17 +18,46 @@ type Policy struct {
 func (p Policy) Join(game env.Game, seat int) Player { return p.Advise(game, seat) }
 
 // Advise is Join for a bot that does not have the whole game, only what its protocol shows.
+// The game has to offer the views that the network sees.
 func (p Policy) Advise(game env.Observer, seat int) Player {
-	evaluator := nn.NewEvaluator(p.Network)
-	seen := env.NewObservation(game.Spec())
-	probs := make([]float32, len(seen.Legal))
-	var dice Dice
-	return PlayerFunc(func() int {
-		seen.Features = game.Observe(seat, seen.Features, seen.Legal)
-		nn.Softmax(probs, evaluator.Forward([][]env.Feature{seen.Features}).Logits(0), seen.Legal)
-		if p.Likeliest {
-			return max(0, slices.Index(probs, slices.Max(probs)))
-		}
-		return nn.Sample(probs, dice.rollFor(game, seat, seen.Features))
-	})
+	spec, shape := game.Spec(), p.Network.Shape()
+	spec.Inputs = shape.Inputs()
+	seen := env.NewObservation(spec)
+	return &policyPlayer{
+		Policy: p, game: game, seat: seat, evaluator: nn.NewEvaluator(p.Network),
+		seen: []*env.Observation{&seen}, memory: [][]float32{make([]float32, shape.Memory)},
+		probs: make([]float32, spec.Actions),
+	}
+}
+
+type policyPlayer struct {
+	Policy
+	game      env.Observer
+	seat      int
+	dice      Dice
+	evaluator *nn.Evaluator
+
+	// A batch of one.
+	seen   []*env.Observation
+	memory [][]float32
+
+	probs []float32
+	value float32
+}
+
+func (p *policyPlayer) Act() int {
+	seen := p.seen[0]
+	seen.See(p.game, p.seat)
+	out := p.evaluator.Run(p.seen, p.memory)
+	nn.Softmax(p.probs, out.Logits(0), seen.Legal)
+	p.value = out.Value(0)
+	if p.Likeliest {
+		return max(0, slices.Index(p.probs, slices.Max(p.probs)))
+	}
+	return nn.Sample(p.probs, p.dice.rollFor(p.game, p.seat, seen.Features))
+}
+
+// Last returns what the latest Act saw and thought, which holds until the next. The value is in the rewards' units.
+func (p *policyPlayer) Last() (seen env.Observation, probs []float32, value float32) {
+	return *p.seen[0], p.probs, p.value
 }
