@@ -1,0 +1,97 @@
+package nn
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dashgym/dashgym/agents/nn/internal/kernel"
+)
+
+// Policies holds the softmax of each sample of a batch. It agrees with [Softmax] but for rounding, and is several times
+// as fast. The zero value is ready for use, and reuses its memory from one batch to the next.
+type Policies struct {
+	actions                  int
+	probs, logProbs, entropy []float32
+}
+
+// Set works out the policies of the first len(legal) samples of out. A sample's result does not depend on the others.
+func (p *Policies) Set(out Outputs, legal [][]bool) {
+	p.actions = out.actions
+	size := (len(legal)*p.actions + kernel.Align - 1) / kernel.Align * kernel.Align
+	p.probs, p.logProbs, p.entropy = resized(p.probs, size), resized(p.logProbs, size), resized(p.entropy, len(legal))
+
+	// The masks are numbers here, since a processor cannot foresee a branch on which actions are legal.
+	for i, mask := range legal {
+		logits, shifted := out.Logits(i), p.LogProbs(i)
+		mask, shifted = mask[:len(logits)], shifted[:len(logits)]
+		var top int32 = math.MinInt32
+		for a, logit := range logits {
+			top = max(top, ordered(logit+outOfReach[bit(mask[a])]))
+		}
+		highest := fromOrdered(top)
+		for a, logit := range logits {
+			shifted[a] = (logit - highest) * zeroOrOne[bit(mask[a])]
+		}
+	}
+	kernel.Exp(p.probs, p.logProbs)
+	for i, mask := range legal {
+		probs, logProbs := p.Probs(i), p.LogProbs(i)
+		mask, logProbs = mask[:len(probs)], logProbs[:len(probs)]
+		var sum, weighted float32
+		for a := range probs {
+			probs[a] *= zeroOrOne[bit(mask[a])]
+			sum += probs[a]
+			weighted += probs[a] * logProbs[a]
+		}
+		if sum == 0 { // no action is legal
+			clear(logProbs)
+			sum, weighted = 1, 0
+		}
+		share, logSum := 1/sum, logarithm(sum)
+		for a := range probs {
+			probs[a] *= share
+			logProbs[a] -= logSum
+		}
+		p.entropy[i] = logSum - weighted*share
+	}
+}
+
+// Probs returns the probabilities of sample i, which are 0 for actions that are not legal.
+func (p *Policies) Probs(i int) []float32 { return p.probs[i*p.actions:][:p.actions] }
+
+// LogProbs returns the logarithms of those. For an action that is not legal it has a finite number that means nothing.
+func (p *Policies) LogProbs(i int) []float32 { return p.logProbs[i*p.actions:][:p.actions] }
+
+// Entropy returns the entropy of sample i, in nats.
+func (p *Policies) Entropy(i int) float32 { return p.entropy[i] }
+
+var zeroOrOne, outOfReach = [2]float32{0, 1}, [2]float32{-1e30, 0}
+
+func bit(b bool) (n uint8) {
+	if b {
+		n = 1
+	}
+	return n & 1
+}
+
+// ordered returns an integer that sorts as x does. The maximum of integers is much the quicker.
+func ordered(x float32) int32 {
+	bits := int32(math.Float32bits(x))
+	return bits ^ bits>>31&math.MaxInt32
+}
+
+func fromOrdered(n int32) float32 { return math.Float32frombits(uint32(n ^ n>>31&math.MaxInt32)) }
+
+// logarithm is the natural logarithm of a positive number, to the precision of a float32.
+func logarithm(x float32) float32 {
+	// Take out a power of two, leaving m within a factor of √2 of 1, where the series of 2 atanh(s) is short.
+	const bitsOfRootHalf = 0x3f3504f3
+	bits := int32(math.Float32bits(x))
+	power := (bits - bitsOfRootHalf) >> 23
+	m := math.Float32frombits(uint32(bits - power<<23))
+	s := (m - 1) / (m + 1)
+	z := s * s
+	return float32(power)*math.Ln2 + s*(2+z*(2./3+z*(2./5+z*(2./7))))
+}
+
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
