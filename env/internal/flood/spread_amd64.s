@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-TEXT ·lookUpAVX2(SB), NOSPLIT, $0-24
+TEXT ·lookUp(SB), NOSPLIT, $0-24
 	MOVQ           kinds+0(FP), DI
 	MOVQ           n+8(FP), CX
 	MOVQ           terrain+16(FP), SI
@@ -20,7 +20,7 @@ loop:
 	VZEROUPPER
 	RET
 
-TEXT ·advanceAVX2(SB), NOSPLIT, $0-57
+TEXT ·advance(SB), NOSPLIT, $0-57
 	MOVQ  next+0(FP), DI
 	MOVQ  wave+8(FP), SI
 	MOVQ  gates+16(FP), BX

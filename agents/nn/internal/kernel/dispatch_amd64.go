@@ -14,20 +14,6 @@ func detect() Level {
 	return AVX2
 }
 
-// tile is one block of a Product: four rows by two vectors. Strides are in bytes.
-type tile struct {
-	k          int
-	a          *float32
-	aRow, aCol int
-	b          *float32
-	bRow       int
-	init       *float32
-	initRow    int
-	c          *float32
-	cRow       int
-	floor      float32
-}
-
 func multiply(p *Product) {
 	if level == Portable {
 		multiplyPortable(p)

@@ -1,8 +1,8 @@
-// Package kernel holds the network's inner loops. Each has a portable version, which defines it, and on amd64 a
-// vector version. The build tag purego leaves the vector versions out.
+// Package kernel holds the network's inner loops. Each has a portable version, which defines it, and on amd64 and
+// arm64 a vector version. The build tag purego leaves the vector versions out.
 //
 // Matrices are row-major float32 slices. AVX2 and AVX-512 give the same bits, because every lane does the same sums in
-// the same order; the portable versions round differently.
+// the same order; the others may round differently.
 package kernel
 
 // Align is the multiple of which a matrix's width must be.
@@ -14,11 +14,12 @@ type Level int
 // The levels, slowest first.
 const (
 	Portable Level = iota
+	NEON
 	AVX2
 	AVX512
 )
 
-func (l Level) String() string { return [...]string{"portable", "AVX2", "AVX-512"}[l] }
+func (l Level) String() string { return [...]string{"portable", "NEON", "AVX2", "AVX-512"}[l] }
 
 // level is the best that this processor has. Only tests change it.
 var level = detect()

@@ -97,14 +97,15 @@ func TestVectorKernelsMatchTheirPortableTwins(t *testing.T) {
 	near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-4 }
 	for name, run := range cases {
 		for seed := range uint64(200) {
-			var results [][]float32
-			for level = Portable; level <= detect(); level++ {
-				results = append(results, run(rand.New(rand.NewPCG(seed, 0))))
+			at := func(l Level) []float32 {
+				level = l
+				return run(rand.New(rand.NewPCG(seed, 0)))
 			}
-			if !slices.EqualFunc(results[Portable], results[AVX2], near) {
-				t.Fatalf("%s, seed %d: AVX2 differs from the portable kernel", name, seed)
+			best := at(detect())
+			if !slices.EqualFunc(at(Portable), best, near) {
+				t.Fatalf("%s, seed %d: %v differs from the portable kernel", name, seed, detect())
 			}
-			if !slices.Equal(results[AVX2], results[detect()]) {
+			if detect() == AVX512 && !slices.Equal(at(AVX2), best) {
 				t.Fatalf("%s, seed %d: AVX-512 differs from AVX2", name, seed)
 			}
 		}

@@ -1,6 +1,20 @@
-//go:build amd64 && !purego
+//go:build (amd64 || arm64) && !purego
 
 package kernel
+
+// tile is one block of a Product: four rows by 16 columns, or 32 with AVX-512. Strides are in bytes.
+type tile struct {
+	k          int
+	a          *float32
+	aRow, aCol int
+	b          *float32
+	bRow       int
+	init       *float32
+	initRow    int
+	c          *float32
+	cRow       int
+	floor      float32
+}
 
 //go:noescape
 func highestVector(rows *uint16, n int) uint16

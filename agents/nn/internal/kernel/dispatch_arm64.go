@@ -1,0 +1,73 @@
+//go:build !purego
+
+package kernel
+
+import "math"
+
+func detect() Level { return NEON } // every arm64 processor has it
+
+func multiply(p *Product) {
+	if level == Portable {
+		multiplyPortable(p)
+		return
+	}
+	for col := 0; col < p.N; col += 16 {
+		t := tile{
+			k: p.K, aRow: 4 * p.ARow, aCol: 4 * p.ACol, b: &p.B[col], bRow: 4 * p.N,
+			initRow: 4 * p.InitRow, cRow: 4 * p.N, floor: p.Floor,
+		}
+		for row, rows := 0, 4; row < p.M; row += rows {
+			if p.M-row < 4 { // do each row left over as four copies of itself
+				rows, t.aRow, t.initRow, t.cRow = 1, 0, 0, 0
+			}
+			t.a, t.init, t.c = &p.A[row*p.ARow], &p.Init[row*p.InitRow+col], &p.C[row*p.N+col]
+			tileNEON(&t)
+		}
+	}
+}
+
+func sumRows(out, bias, table []float32, rows []uint16) {
+	if col := sumRowsNEON(out, bias, table, rows, 0); col < len(out) {
+		sumRowsPortable(out[col:], bias[col:], table[col:], len(out), rows)
+	}
+}
+
+func addRows(out, table []float32, rows []uint16) {
+	if col := sumRowsNEON(out, out, table, rows, float32(math.Inf(-1))); col < len(out) {
+		addRowsPortable(out[col:], table[col:], len(out), rows)
+	}
+}
+
+// sumRowsNEON returns how many columns it did.
+func sumRowsNEON(out, first, table []float32, rows []uint16, floor float32) (col int) {
+	width := len(out)
+	for ; level == NEON && col+64 <= width; col += 64 {
+		sumRows64NEON(&out[col], &first[col], &table[col], 4*width, rows, floor)
+	}
+	for ; level == NEON && col+16 <= width; col += 16 {
+		sumRows16NEON(&out[col], &first[col], &table[col], 4*width, rows, floor)
+	}
+	return col
+}
+
+func addToRows(table []float32, rows []uint16, x []float32) {
+	width, col := len(x), 0
+	for ; level == NEON && col+64 <= width; col += 64 {
+		addToRows64NEON(&x[col], &table[col], 4*width, rows)
+	}
+	if col < width {
+		addToRowsPortable(table[col:], width, rows, x[col:])
+	}
+}
+
+//go:noescape
+func tileNEON(t *tile)
+
+//go:noescape
+func sumRows64NEON(out, first, table *float32, stride int, rows []uint16, floor float32)
+
+//go:noescape
+func sumRows16NEON(out, first, table *float32, stride int, rows []uint16, floor float32)
+
+//go:noescape
+func addToRows64NEON(x, table *float32, stride int, rows []uint16)
