@@ -13,7 +13,7 @@ var registry = struct {
 }{byGame: map[string]map[string]Agent{}}
 
 // Register gives a game a baseline that commands and leagues know by its name. It is meant for init functions.
-// Its players must be deterministic, as [Dice] let them be, or runs that meet them will not resume exactly.
+// Its players must be deterministic, as [NewDice] lets them be, or runs that meet them will not resume exactly.
 func Register(game, name string, agent Agent) {
 	registry.Lock()
 	defer registry.Unlock()
@@ -35,18 +35,33 @@ func Baselines(game string) map[string]Agent {
 // Random plays any game by picking evenly among the legal actions.
 func Random() Agent {
 	return AgentFunc(func(game env.Game, seat int) Player {
-		seen := env.NewObservation(game.Spec())
-		var dice Dice
-		var choices []int
-		return PlayerFunc(func() int {
-			seen.Read(game, seat)
-			choices = choices[:0]
-			for action, legal := range seen.Legal {
-				if legal {
-					choices = append(choices, action)
-				}
-			}
-			return choices[int(dice.rollFor(game, seat, seen.Features)*float64(len(choices)))]
-		})
+		return &randomPlayer{game: game, seat: seat, seen: env.NewObservation(game.Spec()), dice: NewDice(game, seat)}
 	})
 }
+
+type randomPlayer struct {
+	game    env.Game
+	seat    int
+	seen    env.Observation
+	dice    Dice
+	choices []int
+	stuck   bool
+}
+
+func (p *randomPlayer) Act() int {
+	p.seen.Read(p.game, p.seat)
+	p.choices = p.choices[:0]
+	for action, legal := range p.seen.Legal {
+		if legal {
+			p.choices = append(p.choices, action)
+		}
+	}
+	if len(p.choices) == 0 {
+		p.stuck = true
+		return 0
+	}
+	return p.choices[int(p.dice.rollFor(p.game, p.seat, p.seen.Features)*float64(len(p.choices)))]
+}
+
+// Stuck reports whether the player has had to act with no legal action. Evaluation warns of that.
+func (p *randomPlayer) Stuck() bool { return p.stuck }

@@ -1,18 +1,70 @@
 package agents
 
 import (
+	"hash/fnv"
+	"io"
+	"reflect"
+	"sync"
+
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/hashrand"
 )
 
-// Dice give a player its random numbers. They are seeded from its first observation, so that a game repeats without
-// the player knowing the level's seed, and use 32-bit arithmetic, so that exported bots can roll the same.
+// Join seats a player as [Agent.Join] does, and seeds the dice that [NewDice] gives it. Matches and trainers seat
+// players in this way, so that a game that always starts alike is not played alike on every level. The seed may be
+// any number that differs from one episode to the next, such as [Seed]. The player never sees it.
+func Join(agent Agent, game env.Game, seat int, seed uint64) Player {
+	if fixed, ok := game.(FixedDicer); ok && fixed.FixedDice() || !isPointer(game) {
+		return agent.Join(game, seat)
+	}
+	if outer, nested := joining.Swap(game, seed); nested {
+		defer joining.Store(game, outer)
+	} else {
+		defer joining.Delete(game)
+	}
+	return agent.Join(game, seat)
+}
+
+// joining holds the seed of each game that a call of Join is seating a player in. [Agent.Join] has no room for the
+// seed, and this way it also reaches an agent that another has wrapped.
+var joining sync.Map
+
+func isPointer(game any) bool { return reflect.ValueOf(game).Kind() == reflect.Pointer }
+
+// Seed returns the seed for [Join] that evaluation uses on a level.
+func Seed(level env.Level) uint64 {
+	text := fnv.New64a()
+	_, _ = io.WriteString(text, level.Text) // a hash cannot fail
+	return hashrand.Uint64(level.Seed, text.Sum64())
+}
+
+// A FixedDicer is a game whose bots have to play exactly as their checkpoints do, although its protocol gives them no
+// seed. Its players' dice depend only on what they observe. The contest games are of this kind.
+type FixedDicer interface {
+	FixedDice() bool
+}
+
+// Dice give a player its random numbers, the same each time that a level is played. Get them from [NewDice]. The zero
+// value is seeded by the first observation alone. They use 32-bit arithmetic, so that exported bots can roll the same.
 type Dice struct {
 	state  uint32
 	seeded bool
+	salt   uint64 // from Join, or 0
 }
 
-// Roll returns a number in [0, 1). Only the features of the first call matter.
+// NewDice returns a seat's dice. Call it in [Agent.Join], and not later.
+func NewDice(game env.Observer, seat int) Dice {
+	const purpose = 0xd1ce // keeps the rolls apart from the game's own chance
+	if isPointer(game) {
+		if seed, ok := joining.Load(game); ok {
+			salt := hashrand.Uint64(purpose, seed.(uint64), uint64(seat))
+			return Dice{state: uint32(salt), salt: salt}
+		}
+	}
+	return Dice{}
+}
+
+// Roll returns a number in [0, 1). Only the features of the first call matter, and they may be nil.
 func (d *Dice) Roll(features []env.Feature) float64 {
 	if !d.seeded {
 		d.seeded = true
@@ -24,9 +76,9 @@ func (d *Dice) Roll(features []env.Feature) float64 {
 	return float64(scramble(d.state)) / (1 << 32)
 }
 
-// rollFor is Roll, unless the game seeds each decision itself.
+// rollFor is Roll, unless the game seeds each decision itself and Join has given no seed.
 func (d *Dice) rollFor(game env.Observer, seat int, features []env.Feature) float64 {
-	if f, ok := game.(env.Fingerprinter); ok {
+	if f, ok := game.(env.Fingerprinter); ok && d.salt == 0 {
 		return hashrand.Float64(f.Fingerprint(seat))
 	}
 	return d.Roll(features)

@@ -60,7 +60,7 @@ func TestIntervalsCoverTheTrueMean(t *testing.T) {
 		for i := range x {
 			x[i] = random.NormFloat64()
 		}
-		if ci := interval(x); ci[0] < 0 && ci[1] > 0 {
+		if ci := interval(x, len(x)); ci[0] < 0 && ci[1] > 0 {
 			covered++
 		}
 	}

@@ -28,8 +28,10 @@ func (l Local) Play(ctx context.Context, level env.Level) (Episode, error) {
 	if err != nil {
 		return Episode{}, err
 	}
+	o.digest.add(uint64(mine))
 	episode := Episode{
-		Score: o.Scores[mine], Steps: o.Steps, Record: o.Record, Counters: Counters(o.Game, mine*o.Game.Spec().TeamSize()),
+		Score: o.Scores[mine], Steps: o.Steps, Record: o.Record, Counters: o.counters[mine],
+		Cause: o.Causes[mine], Stuck: o.Stuck, Digest: o.digest.String(),
 	}
 	if err := o.Failures[mine]; err != nil {
 		episode.Error = err.Error()

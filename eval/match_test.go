@@ -15,7 +15,8 @@ func always(action int) Bot {
 
 func TestSeatsRotateAndTiesCountHalf(t *testing.T) {
 	table, err := RoundRobin(t.Context(), Local{Game: toy.Roshambo()}, []Bot{always(0), always(2)}, ValidationLevels(10), 2)
-	if err != nil || table.WinRates[0][0] != 0.5 || table.WinRates[0][1] != 1 || table.Means[1][0] != -2 || table.Ratings[1] > -400 {
+	if err != nil || table.WinRates[0][0] != 0.5 || table.WinRates[0][1] != 1 || table.Means[1][0] != -2 || table.Ratings[1] > -250 ||
+		table.Distinct[0][1] != 2 || len(table.Warnings()) != 2 {
 		t.Errorf("%+v, %v", table, err)
 	}
 	r, err := Run(t.Context(), Local{Game: toy.Roshambo(), Bot: always(1), Against: always(0)}, ValidationLevels(2), 1)

@@ -10,16 +10,18 @@ import (
 
 // A Result is one agent's evaluation.
 type Result struct {
-	Game     string     `json:"game"`
-	Agent    string     `json:"agent"`
-	Method   string     `json:"method,omitempty"` // such as "policy alone"
-	Total    float64    `json:"total"`
-	Mean     float64    `json:"mean"`
-	IQM      float64    `json:"iqm"`
-	CI95     [2]float64 `json:"ci95"`            // of the mean
-	Place    int        `json:"place,omitempty"` // in the contest, on its own levels
-	Dropped  *int       `json:"dropped,omitempty"`
-	Thinking *Thinking  `json:"thinking_ms,omitempty"`
+	Game     string         `json:"game"`
+	Agent    string         `json:"agent"`
+	Method   string         `json:"method,omitempty"` // such as "policy alone"
+	Total    float64        `json:"total"`
+	Mean     float64        `json:"mean"`
+	IQM      float64        `json:"iqm"`
+	CI95     [2]float64     `json:"ci95"`             // of the mean
+	Distinct int            `json:"distinct"`         // how many different games there are among the episodes
+	Causes   map[string]int `json:"causes,omitempty"` // how many episodes ended in each way
+	Place    int            `json:"place,omitempty"`  // in the contest, on its own levels
+	Dropped  *int           `json:"dropped,omitempty"`
+	Thinking *Thinking      `json:"thinking_ms,omitempty"`
 	*Versus
 	Episodes []Episode `json:"episodes"`
 }
@@ -33,7 +35,7 @@ type Versus struct {
 	LeadCI95     [2]float64 `json:"lead_ci95"` // of the mean less the opponents' mean
 }
 
-func versus(episodes []Episode) *Versus {
+func versus(episodes []Episode, ev evidence) *Versus {
 	var wins, theirs, leads []float64
 	for _, e := range episodes {
 		if e.Rivalry != nil {
@@ -43,7 +45,11 @@ func versus(episodes []Episode) *Versus {
 	if wins == nil {
 		return nil
 	}
-	return &Versus{WinRate: mean(wins), WinRateCI95: interval(wins), OpponentMean: mean(theirs), LeadCI95: interval(leads)}
+	v := &Versus{WinRate: mean(wins), WinRateCI95: interval(wins, ev.games), OpponentMean: mean(theirs), LeadCI95: interval(leads, ev.games)}
+	if ev.few { // the bootstrap would be certain after one win
+		v.WinRateCI95 = wilson(v.WinRate, ev.games)
+	}
+	return v
 }
 
 // Thinking sums up the milliseconds that a bot took to answer.
@@ -62,11 +68,18 @@ type Difference struct {
 }
 
 func summarise(episodes []Episode) *Result {
-	r := &Result{Episodes: episodes, Versus: versus(episodes)}
+	ev := weigh(episodes)
+	r := &Result{Episodes: episodes, Distinct: ev.distinct, Versus: versus(episodes, ev)}
 	var times []float64
 	for _, e := range episodes {
 		r.Total += e.Score
 		times = append(times, e.Thinking...)
+		if e.Cause != "" {
+			if r.Causes == nil {
+				r.Causes = map[string]int{}
+			}
+			r.Causes[e.Cause]++
+		}
 		if e.Dropped != nil {
 			if r.Dropped == nil {
 				r.Dropped = new(0)
@@ -75,12 +88,45 @@ func summarise(episodes []Episode) *Result {
 		}
 	}
 	scores := r.scores()
-	r.Mean, r.IQM, r.CI95 = mean(scores), interquartileMean(scores), interval(scores)
+	r.Mean, r.IQM, r.CI95 = mean(scores), interquartileMean(scores), interval(scores, ev.games)
 	if len(times) > 0 {
 		slices.Sort(times)
 		r.Thinking = &Thinking{Mean: mean(times), P99: quantile(0.99, times), Worst: times[len(times)-1]}
 	}
 	return r
+}
+
+// Few reports whether the episodes are copies of a few games, so that the figures say little about other games.
+func (r *Result) Few() bool { return few(r.Distinct, len(r.Episodes)) }
+
+// Warnings returns a sentence for each reason to distrust the result.
+func (r *Result) Warnings() (warnings []string) {
+	if r.Few() {
+		games := fmt.Sprintf("only %d different games", r.Distinct)
+		if r.Distinct == 1 {
+			games = "one game"
+		}
+		warnings = append(warnings, fmt.Sprintf("the %d episodes are copies of %s, so the result says little: "+
+			"the levels start alike, and the players play them alike", len(r.Episodes), games))
+	}
+	count := func(has func(Episode) bool, format string) {
+		matching := slices.DeleteFunc(slices.Clone(r.Episodes), func(e Episode) bool { return !has(e) })
+		if len(matching) > 0 {
+			warnings = append(warnings, fmt.Sprintf(format, len(matching), len(r.Episodes), matching[0].name(), matching[0].Steps))
+		}
+	}
+	count(func(e Episode) bool { return e.Cause == CauseCutOff },
+		"%d of %d episodes had not ended after %[4]d steps, and were cut off and scored there (the first on %[3]s)")
+	count(func(e Episode) bool { return e.Stuck },
+		"in %d of %d episodes a seat had to act with no legal action, and played action 0 (the first on %[3]s)")
+	return warnings
+}
+
+func (e Episode) name() string {
+	if e.Level == "" && e.Seed != nil {
+		return env.Level{Seed: *e.Seed}.String()
+	}
+	return e.Level
 }
 
 // Merge joins the results of one agent on several sets of levels. It cannot give the place or the thinking times.
@@ -117,7 +163,7 @@ func Compare(r, baseline *Result) Difference {
 	for i, score := range baseline.scores() {
 		gaps[i] -= score
 	}
-	return Difference{Agent: r.Agent, Baseline: baseline.Agent, Mean: mean(gaps), CI95: interval(gaps)}
+	return Difference{Agent: r.Agent, Baseline: baseline.Agent, Mean: mean(gaps), CI95: interval(gaps, weigh(r.Episodes, baseline.Episodes).games)}
 }
 
 // Place returns the place that the total would have taken in the game's contest, or 0 if the levels are not the

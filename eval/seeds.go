@@ -26,6 +26,30 @@ func ParseSeeds(set string, game env.Definition) ([]env.Level, error) {
 // ValidationLevels returns the first n levels that are kept for tuning and for choosing checkpoints.
 func ValidationLevels(n int) []env.Level { return appendRange(nil, env.FirstValidationSeed, uint64(n)) }
 
+// Repeat returns the levels on which level files are played: each file with each of the seeds, which then decide the
+// game's chance, the players' dice and the agent's side. With no seeds, a file has the seed 0 the first time that it
+// is given, 1 the next time, and so on. With no files it returns the seeds.
+func Repeat(files, seeds []env.Level) (levels []env.Level, err error) {
+	if len(files) == 0 {
+		return seeds, nil
+	}
+	if len(files)*len(seeds) > MaxSeeds {
+		return nil, fmt.Errorf("%d level files on %d seeds are more than the limit of %d episodes", len(files), len(seeds), MaxSeeds)
+	}
+	given := map[string]uint64{}
+	for _, file := range files {
+		if len(seeds) == 0 {
+			file.Seed, given[file.Name] = given[file.Name], given[file.Name]+1
+			levels = append(levels, file)
+		}
+		for _, seed := range seeds {
+			file.Seed = seed.Seed
+			levels = append(levels, file)
+		}
+	}
+	return levels, nil
+}
+
 func parseSeeds(set string, game env.Definition) (levels []env.Level, err error) {
 	name, _, _ := strings.Cut(set, ":")
 	switch name {

@@ -27,21 +27,29 @@ func interquartileMean(x []float64) float64 {
 	return mean(slices.Sorted(slices.Values(x))[quarter : len(x)-quarter])
 }
 
-// interval is a 95% percentile bootstrap interval of the mean. The same numbers give the same interval.
-func interval(x []float64) [2]float64 {
-	if len(x) > maxBootstrapped {
+// interval is a 95% percentile bootstrap interval of the mean. The same numbers give the same interval. If some
+// are copies, games is how many count as evidence.
+func interval(x []float64, games int) [2]float64 {
+	if games = min(games, len(x)); games > maxBootstrapped {
 		centre, deviation := stat.MeanStdDev(x, nil)
-		margin := 1.96 * deviation / math.Sqrt(float64(len(x)))
+		margin := 1.96 * deviation / math.Sqrt(float64(games))
 		return [2]float64{centre - margin, centre + margin}
 	}
 	random := hashrand.New()
 	means := make([]float64, resamples)
 	for i := range means {
-		for range x {
+		for range games {
 			means[i] += x[random.IntN(len(x))]
 		}
-		means[i] /= float64(len(x))
+		means[i] /= float64(games)
 	}
 	slices.Sort(means)
 	return [2]float64{quantile(0.025, means), quantile(0.975, means)}
+}
+
+// wilson is Wilson's 95% interval of a share.
+func wilson(share float64, games int) [2]float64 {
+	weight := 1.96 * 1.96 / float64(games)
+	centre, margin := share+weight/2, math.Sqrt(weight*share*(1-share)+weight*weight/4)
+	return [2]float64{max(0, (centre-margin)/(1+weight)), min(1, (centre+margin)/(1+weight))}
 }

@@ -2,6 +2,9 @@ package jsbot
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"strings"
 
 	"github.com/dashgym/dashgym/env"
@@ -43,6 +46,13 @@ func (c Contestant) Play(ctx context.Context, level env.Level) (eval.Episode, er
 	episode := eval.Episode{
 		Steps: len(strings.TrimSuffix(log.Commands, "q")), Dropped: new(match.Dropped), Thinking: match.Thinking,
 		Error: strings.Join(log.Error, "\n"), Record: log,
+	}
+	digest := sha256.Sum256(fmt.Append(nil, log.Cave, log.Commands, log.Outcome))
+	episode.Digest = hex.EncodeToString(digest[:8])
+	if explainer, ok := env.Game(game).(env.Explainer); ok && log.Outcome == jsdash.OutcomeGameOver {
+		episode.Cause = explainer.Cause(0)
+	} else if log.Outcome != jsdash.OutcomeGameOver {
+		episode.Cause = log.Outcome
 	}
 	if episode.Error == "" { // a bot that fails scores 0
 		episode.Score, episode.Counters = game.Score(0), eval.Counters(game, 0)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/jsdash"
 )
 
@@ -30,6 +31,11 @@ func (b *nativeBot) Send(screen Screen) {
 	dropped := screen.World.Frame - world.Frame - 1
 	world.CopyFrom(screen.World)
 	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				b.answers <- Answer{Failure: env.Panicked(cause).Error()}
+			}
+		}()
 		if world.Decided() {
 			b.answers <- Answer{Quit: true}
 			return
