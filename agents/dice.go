@@ -49,7 +49,7 @@ type FixedDicer interface {
 type Dice struct {
 	state  uint32
 	seeded bool
-	salt   uint64 // from Join, or 0
+	salted bool // by more than the first observation
 }
 
 // NewDice returns a seat's dice. Call it in [Agent.Join], and not later.
@@ -57,12 +57,13 @@ func NewDice(game env.Observer, seat int) Dice {
 	const purpose = 0xd1ce // keeps the rolls apart from the game's own chance
 	if isPointer(game) {
 		if seed, ok := joining.Load(game); ok {
-			salt := hashrand.Uint64(purpose, seed.(uint64), uint64(seat))
-			return Dice{state: uint32(salt), salt: salt}
+			return saltedDice(hashrand.Uint64(purpose, seed.(uint64), uint64(seat)))
 		}
 	}
 	return Dice{}
 }
+
+func saltedDice(salt uint64) Dice { return Dice{state: uint32(salt), salted: true} }
 
 // Roll returns a number in [0, 1). Only the features of the first call matter, and they may be nil.
 func (d *Dice) Roll(features []env.Feature) float64 {
@@ -78,7 +79,7 @@ func (d *Dice) Roll(features []env.Feature) float64 {
 
 // rollFor is Roll, unless the game seeds each decision itself and Join has given no seed.
 func (d *Dice) rollFor(game env.Observer, seat int, features []env.Feature) float64 {
-	if f, ok := game.(env.Fingerprinter); ok && d.salt == 0 {
+	if f, ok := game.(env.Fingerprinter); ok && !d.salted {
 		return hashrand.Float64(f.Fingerprint(seat))
 	}
 	return d.Roll(features)

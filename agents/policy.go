@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/dashgym/dashgym/agents/nn"
@@ -12,6 +13,9 @@ import (
 type Policy struct {
 	Network   *nn.Network
 	Likeliest bool // play the most likely action instead of sampling one
+	// FreshDice gives each player dice that never repeat, for a bot that has no seed to give [Join]. It would otherwise
+	// answer the same opening alike in every match.
+	FreshDice bool
 }
 
 // Join implements [Agent].
@@ -23,8 +27,12 @@ func (p Policy) Advise(game env.Observer, seat int) Player {
 	spec, shape := game.Spec(), p.Network.Shape()
 	spec.Inputs = shape.Inputs()
 	seen := env.NewObservation(spec)
+	dice := NewDice(game, seat)
+	if p.FreshDice {
+		dice = saltedDice(rand.Uint64())
+	}
 	return &policyPlayer{
-		Policy: p, game: game, seat: seat, evaluator: nn.NewEvaluator(p.Network),
+		Policy: p, game: game, seat: seat, dice: dice, evaluator: nn.NewEvaluator(p.Network),
 		seen: []*env.Observation{&seen}, memory: [][]float32{make([]float32, shape.Memory)},
 		probs: make([]float32, spec.Actions),
 	}
@@ -43,11 +51,13 @@ type policyPlayer struct {
 
 	probs []float32
 	value float32
+	stuck bool
 }
 
 func (p *policyPlayer) Act() int {
 	seen := p.seen[0]
 	seen.See(p.game, p.seat)
+	p.stuck = p.stuck || !slices.Contains(seen.Legal, true)
 	out := p.evaluator.Run(p.seen, p.memory)
 	nn.Softmax(p.probs, out.Logits(0), seen.Legal)
 	p.value = out.Value(0)
@@ -61,3 +71,6 @@ func (p *policyPlayer) Act() int {
 func (p *policyPlayer) Last() (seen env.Observation, probs []float32, value float32) {
 	return *p.seen[0], p.probs, p.value
 }
+
+// Stuck reports whether the player has had to act with no legal action. Evaluation warns of that.
+func (p *policyPlayer) Stuck() bool { return p.stuck }
