@@ -31,6 +31,7 @@ func Definition() env.Definition {
 		Summary:  "Lambda: The Gathering (ICFP 2011): a duel of combinator programs, built a card at a time",
 		New:      newGame,
 		Options:  options,
+		MaxSteps: 2 * MaxTurns,
 		Training: env.Settings{"cut": "2000"},
 		Stages: []env.Stage{
 			{Name: "armed", Settings: env.Settings{"prepared": "2", "cut": "300"}, MaxSteps: 200_000},

@@ -27,6 +27,7 @@ func Definition() env.Definition {
 		Summary:  "Teams of three robots, each a Lua program, race for meteorite fragments",
 		New:      newGame,
 		Options:  options,
+		MaxSteps: int(timeOption.Max),
 		Training: env.Settings{"cut": "400"},
 		Stages: []env.Stage{
 			{Name: "few", Settings: env.Settings{"players": "4", "radius": "70"}, MaxSteps: 500_000},
