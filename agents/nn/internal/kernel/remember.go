@@ -1,13 +1,12 @@
 package kernel
 
-import "math"
-
-// gateLimit keeps a gate, and so the gradients, clear of denormal numbers, which are slow.
-const gateLimit = 20
+// leastOdds keeps a gate, and so the gradients, clear of denormal numbers, which are slow.
+const leastOdds = 1e-9
 
 // Remember is one step of a MinGRU. sums has a gate and then a candidate for each number of the memory, whose width is
 // a multiple of [Align]. It replaces each gate by its sigmoid, and sets after to before + gate*(candidate - before).
 func Remember(after, before, sums []float32) {
+	Exp(sums[:len(after)], sums[:len(after)])
 	remember(after, before[:len(after)], sums[:2*len(after)])
 }
 
@@ -20,7 +19,8 @@ func RememberBack(dSums, carried, dAfter, before, sums []float32) {
 
 func rememberPortable(after, before, sums []float32) {
 	for i, candidate := range sums[len(after):] {
-		gate := 1 / (1 + float32(math.Exp(-float64(min(max(sums[i], -gateLimit), gateLimit)))))
+		odds := max(sums[i], leastOdds)
+		gate := odds / (1 + odds)
 		sums[i], after[i] = gate, before[i]+gate*(candidate-before[i])
 	}
 }

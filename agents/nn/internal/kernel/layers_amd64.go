@@ -1,0 +1,125 @@
+//go:build !purego
+
+package kernel
+
+// tileRows by two vectors fill the registers with sums.
+const tileRows = 6
+
+// gatherTile is 16 columns of up to tileRows rows of a Gathered.
+type gatherTile struct {
+	a          *float32
+	rows, cols *int32 // tileRows of the first are read, however many are wanted
+	k          int
+	b          *float32
+	bRow       int // in bytes
+	bias, c    *float32
+	to         *int32
+	wanted     int
+}
+
+func gather(g *Gathered) {
+	if level < AVX2 {
+		gatherPortable(g)
+		return
+	}
+	var rest [tileRows]int32
+	whole := len(g.Rows) - len(g.Rows)%tileRows
+	copy(rest[:], g.Rows[whole:])
+	t := gatherTile{a: &g.A[0], cols: &g.Cols[0], k: len(g.Cols), bRow: 4 * g.N}
+	for col := 0; col < g.N; col += Align {
+		if t.b, t.c = &g.B[col], &g.C[col]; g.Bias != nil {
+			t.bias = &g.Bias[col]
+		}
+		for row := 0; row < len(g.Rows); row += tileRows {
+			if t.rows, t.to, t.wanted = &g.Rows[row], &g.To[row], tileRows; row == whole {
+				t.rows, t.wanted = &rest[0], len(g.Rows)-whole
+			}
+			gatherAVX2(&t)
+		}
+	}
+}
+
+func lookupSum(l *Lookup, out, bias []float32) {
+	if level < AVX2 {
+		lookupSumPortable(l, out, bias)
+		return
+	}
+	for col := 0; col < l.N; col += Align {
+		lookupSumAVX2(l, &l.Table[col], &out[col], &bias[col])
+	}
+}
+
+func lookupSpread(l *Lookup, x []float32) {
+	if level < AVX2 {
+		lookupSpreadPortable(l, x)
+		return
+	}
+	for col := 0; col < l.N; col += Align {
+		lookupSpreadAVX2(l, &l.Table[col], &x[col])
+	}
+}
+
+func poolMax(s *Squares, y, x []float32) {
+	if level < AVX2 {
+		poolMaxPortable(s, y, x)
+		return
+	}
+	poolMaxAVX2(s, y, &x[0])
+}
+
+func poolMaxBack(s *Squares, dx, dy, y, x []float32) {
+	if level < AVX2 {
+		poolMaxBackPortable(s, dx, dy, y, x)
+		return
+	}
+	poolMaxBackAVX2(s, y, &x[0], &dx[0], &dy[0])
+}
+
+func remember(after, before, sums []float32) {
+	if level < AVX2 {
+		rememberPortable(after, before, sums)
+		return
+	}
+	rememberAVX2(&after[0], &before[0], &sums[0], len(after), leastOdds, 1)
+}
+
+func rememberBack(dSums, carried, dAfter, before, sums []float32) {
+	if level < AVX2 {
+		rememberBackPortable(dSums, carried, dAfter, before, sums)
+		return
+	}
+	rememberBackAVX2(&dSums[0], &carried[0], &dAfter[0], &before[0], &sums[0], len(carried))
+}
+
+func normalise(out, x, means, scales []float32, limit float32) {
+	n := 0
+	if level >= AVX2 && len(x) >= 8 {
+		n = len(x) &^ 7
+		normaliseAVX2(&out[0], &x[0], n, means, &scales[0], -limit, limit)
+	}
+	normalisePortable(out, x, means, scales, limit, n)
+}
+
+//go:noescape
+func gatherAVX2(t *gatherTile)
+
+//go:noescape
+func lookupSumAVX2(l *Lookup, table, out, bias *float32)
+
+//go:noescape
+func lookupSpreadAVX2(l *Lookup, table, x *float32)
+
+//go:noescape
+func poolMaxAVX2(s *Squares, y []float32, x *float32)
+
+//go:noescape
+func poolMaxBackAVX2(s *Squares, y []float32, x, dx, dy *float32)
+
+//go:noescape
+func rememberAVX2(after, before, sums *float32, n int, least, one float32)
+
+//go:noescape
+func rememberBackAVX2(dSums, carried, dAfter, before, sums *float32, n int)
+
+//go:noescape
+func normaliseAVX2(out, x *float32, n int, means []float32, scales *float32, low, high float32)

@@ -1,0 +1,243 @@
+//go:build !purego
+
+#include "textflag.h"
+#include "go_asm.h"
+
+// The kernels of the convolutions, pooling, the recurrent layer and the inputs. They use AVX2 at both levels.
+// The value always comes first in VMAXPS and VMINPS, so that a NaN is kept and training can notice it.
+
+#define ROW(at, R, lo, hi) MOVLQSX at(BX), R; LEAQ (SI)(R*4), R; VXORPS lo, lo, lo; VXORPS hi, hi, hi
+#define FMA(R, S, lo, hi) VBROADCASTSS (R)(DI*4), S; VFMADD231PS Y12, S, lo; VFMADD231PS Y13, S, hi
+
+// Both of these finish one row of the tile, and leave once all that are wanted are done.
+#define ADD_ROW(at, lo, hi) \
+	MOVLQSX at(BX), DX; VADDPS (DI)(DX*4), lo, lo; VADDPS 32(DI)(DX*4), hi, hi; \
+	VMOVUPS lo, (DI)(DX*4); VMOVUPS hi, 32(DI)(DX*4); DECQ CX; JZ done
+#define RELU_ROW(at, lo, hi) \
+	MOVLQSX at(BX), DX; VADDPS Y12, lo, lo; VADDPS Y13, hi, hi; VMAXPS lo, Y14, lo; VMAXPS hi, Y14, hi; \
+	VMOVUPS lo, (DI)(DX*4); VMOVUPS hi, 32(DI)(DX*4); DECQ CX; JZ done
+#define EACH_ROW(OP) OP(0, Y0, Y1); OP(4, Y2, Y3); OP(8, Y4, Y5); OP(12, Y6, Y7); OP(16, Y8, Y9); OP(20, Y10, Y11)
+
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), AX
+	MOVQ gatherTile_a(AX), SI
+	MOVQ gatherTile_rows(AX), BX
+	ROW(0, R8, Y0, Y1)
+	ROW(4, R9, Y2, Y3)
+	ROW(8, R10, Y4, Y5)
+	ROW(12, R11, Y6, Y7)
+	ROW(16, R12, Y8, Y9)
+	ROW(20, R13, Y10, Y11)
+	MOVQ gatherTile_k(AX), CX
+	MOVQ gatherTile_cols(AX), SI
+	LEAQ (SI)(CX*4), SI
+	NEGQ CX
+	MOVQ gatherTile_b(AX), BX
+	MOVQ gatherTile_bRow(AX), DX
+	PCALIGN $32
+
+loop:
+	MOVLQSX (SI)(CX*4), DI
+	VMOVUPS (BX), Y12
+	VMOVUPS 32(BX), Y13
+	ADDQ    DX, BX
+	FMA(R8, Y14, Y0, Y1)
+	FMA(R9, Y15, Y2, Y3)
+	FMA(R10, Y14, Y4, Y5)
+	FMA(R11, Y15, Y6, Y7)
+	FMA(R12, Y14, Y8, Y9)
+	FMA(R13, Y15, Y10, Y11)
+	INCQ    CX
+	JNZ     loop
+
+	MOVQ  gatherTile_c(AX), DI
+	MOVQ  gatherTile_to(AX), BX
+	MOVQ  gatherTile_wanted(AX), CX
+	MOVQ  gatherTile_bias(AX), SI
+	TESTQ SI, SI
+	JNZ   relu
+	EACH_ROW(ADD_ROW)
+
+relu:
+	VMOVUPS (SI), Y12
+	VMOVUPS 32(SI), Y13
+	VXORPS  Y14, Y14, Y14
+	EACH_ROW(RELU_ROW)
+
+done:
+	VZEROUPPER
+	RET
+
+// LOOKUP goes through the patches of the Lookup at AX, with DI at each one's row of 16 numbers, and applies PICK with
+// DX+R12 at each row of the table that the patch picks. The table is at R13.
+#define LOOKUP(BEGIN, PICK, END) \
+	MOVQ Lookup_N(AX), R8; SHLQ $2, R8; \
+	MOVQ Lookup_Codes(AX), R9; MOVQ R9, R10; IMULQ R8, R10; DECQ R9; \
+	MOVQ Lookup_Patch(AX), R14; XORQ R11, R11; \
+patch: \
+	MOVQ Lookup_Corners(AX), SI; MOVLQSX (SI)(R11*4), SI; ADDQ Lookup_Cells(AX), SI; \
+	MOVQ R13, R12; XORQ CX, CX; MOVQ (Lookup_Patch+8)(AX), BX; \
+	BEGIN; \
+cell: \
+	MOVLQSX (R14)(CX*4), DX; MOVBQZX (SI)(DX*1), DX; CMPQ DX, R9; CMOVQHI R9, DX; IMULQ R8, DX; \
+	PICK; \
+	ADDQ R10, R12; INCQ CX; CMPQ CX, BX; JLT cell; \
+	END; \
+	ADDQ R8, DI; INCQ R11; CMPQ R11, (Lookup_Corners+8)(AX); JLT patch; \
+	VZEROUPPER
+
+#define START_SUM VMOVAPS Y2, Y0; VMOVAPS Y3, Y1
+#define ADD_PICKED VADDPS (R12)(DX*1), Y0, Y0; VADDPS 32(R12)(DX*1), Y1, Y1
+#define STORE_SUM VMAXPS Y0, Y4, Y0; VMAXPS Y1, Y4, Y1; VMOVUPS Y0, (DI); VMOVUPS Y1, 32(DI)
+
+TEXT ·lookupSumAVX2(SB), NOSPLIT, $0-32
+	MOVQ    l+0(FP), AX
+	MOVQ    table+8(FP), R13
+	MOVQ    out+16(FP), DI
+	MOVQ    bias+24(FP), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	VXORPS  Y4, Y4, Y4
+	LOOKUP(START_SUM, ADD_PICKED, STORE_SUM)
+	RET
+
+#define LOAD_ROW VMOVUPS (DI), Y2; VMOVUPS 32(DI), Y3
+#define ADD_TO_PICKED VADDPS (R12)(DX*1), Y2, Y0; VADDPS 32(R12)(DX*1), Y3, Y1; VMOVUPS Y0, (R12)(DX*1); VMOVUPS Y1, 32(R12)(DX*1)
+
+TEXT ·lookupSpreadAVX2(SB), NOSPLIT, $0-24
+	MOVQ l+0(FP), AX
+	MOVQ table+8(FP), R13
+	MOVQ x+16(FP), DI
+	LOOKUP(LOAD_ROW, ADD_TO_PICKED, NOP)
+	RET
+
+// SQUARES goes through the R13 outputs of the Squares at AX, eight at a time with R11 as their index, and applies
+// CELL with DX as the index of the same channels in each cell of their square.
+#define SQUARES(BEGIN, CELL, END) \
+	MOVQ Squares_Cells(AX), BX; MOVQ Squares_Size(AX), R8; MOVQ Squares_Depth(AX), R9; XORQ R11, R11; \
+square: \
+	XORQ R10, R10; \
+channels: \
+	XORQ CX, CX; \
+	BEGIN; \
+cell: \
+	MOVLQSX (BX)(CX*4), DX; ADDQ R10, DX; \
+	CELL; \
+	INCQ CX; CMPQ CX, R8; JLT cell; \
+	END; \
+	ADDQ $8, R11; ADDQ $8, R10; CMPQ R10, R9; JLT channels; \
+	LEAQ (BX)(R8*4), BX; CMPQ R11, R13; JLT square; \
+	VZEROUPPER
+
+#define FIRST_CELL MOVLQSX (BX), DX; ADDQ R10, DX; VMOVUPS (SI)(DX*4), Y0
+#define MAX_CELL VMAXPS (SI)(DX*4), Y0, Y0
+#define STORE_MAX VMOVUPS Y0, (DI)(R11*4)
+
+TEXT ·poolMaxAVX2(SB), NOSPLIT, $0-40
+	MOVQ s+0(FP), AX
+	MOVQ y_base+8(FP), DI
+	MOVQ y_len+16(FP), R13
+	MOVQ x+32(FP), SI
+	SQUARES(FIRST_CELL, MAX_CELL, STORE_MAX)
+	RET
+
+// Y1 is the gradient that no cell has taken yet.
+#define LOAD_MAX VMOVUPS (DI)(R11*4), Y0; VMOVUPS (R14)(R11*4), Y1
+#define GIVE_CELL \
+	VCMPPS $0, (SI)(DX*4), Y0, Y2; VANDPS Y1, Y2, Y3; VANDNPS Y1, Y2, Y1; \
+	VADDPS (R12)(DX*4), Y3, Y3; VMOVUPS Y3, (R12)(DX*4)
+
+TEXT ·poolMaxBackAVX2(SB), NOSPLIT, $0-56
+	MOVQ s+0(FP), AX
+	MOVQ y_base+8(FP), DI
+	MOVQ y_len+16(FP), R13
+	MOVQ x+32(FP), SI
+	MOVQ dx+40(FP), R12
+	MOVQ dy+48(FP), R14
+	SQUARES(LOAD_MAX, GIVE_CELL, NOP)
+	RET
+
+TEXT ·rememberAVX2(SB), NOSPLIT, $0-40
+	MOVQ         after+0(FP), DI
+	MOVQ         before+8(FP), SI
+	MOVQ         sums+16(FP), BX
+	MOVQ         n+24(FP), CX
+	VBROADCASTSS least+32(FP), Y4
+	VBROADCASTSS one+36(FP), Y5
+	LEAQ         (BX)(CX*4), DX // the candidates
+	XORQ         AX, AX
+
+loop:
+	VMAXPS      (BX)(AX*4), Y4, Y0
+	VADDPS      Y0, Y5, Y1
+	VDIVPS      Y1, Y0, Y0 // the gate
+	VMOVUPS     Y0, (BX)(AX*4)
+	VMOVUPS     (SI)(AX*4), Y1
+	VMOVUPS     (DX)(AX*4), Y2
+	VSUBPS      Y1, Y2, Y2
+	VFMADD231PS Y2, Y0, Y1
+	VMOVUPS     Y1, (DI)(AX*4)
+	ADDQ        $8, AX
+	CMPQ        AX, CX
+	JLT         loop
+	VZEROUPPER
+	RET
+
+TEXT ·rememberBackAVX2(SB), NOSPLIT, $0-48
+	MOVQ dSums+0(FP), DI
+	MOVQ carried+8(FP), R8
+	MOVQ dAfter+16(FP), R9
+	MOVQ before+24(FP), SI
+	MOVQ sums+32(FP), BX
+	MOVQ n+40(FP), CX
+	LEAQ (BX)(CX*4), DX  // the candidates
+	LEAQ (DI)(CX*4), R10 // and their gradients
+	XORQ AX, AX
+
+loop:
+	VMOVUPS (R8)(AX*4), Y0
+	VADDPS  (R9)(AX*4), Y0, Y0
+	VMOVUPS (BX)(AX*4), Y1 // the gate
+	VMULPS  Y0, Y1, Y2
+	VMOVUPS Y2, (R10)(AX*4)
+	VSUBPS  Y2, Y0, Y0
+	VMOVUPS Y0, (R8)(AX*4)
+	VMOVUPS (DX)(AX*4), Y2
+	VSUBPS  (SI)(AX*4), Y2, Y2
+	VMULPS  Y1, Y0, Y0
+	VMULPS  Y2, Y0, Y0
+	VMOVUPS Y0, (DI)(AX*4)
+	ADDQ    $8, AX
+	CMPQ    AX, CX
+	JLT     loop
+	VZEROUPPER
+	RET
+
+TEXT ·normaliseAVX2(SB), NOSPLIT, $0-64
+	MOVQ         out+0(FP), DI
+	MOVQ         x+8(FP), SI
+	MOVQ         n+16(FP), CX
+	MOVQ         means_base+24(FP), R8
+	MOVQ         means_len+32(FP), R10
+	MOVQ         scales+48(FP), R9
+	VBROADCASTSS low+56(FP), Y4
+	VBROADCASTSS high+60(FP), Y5
+	XORQ         AX, AX
+	XORQ         BX, BX
+	XORQ         DX, DX
+
+loop:
+	VMOVUPS (SI)(AX*4), Y0
+	VSUBPS  (R8)(BX*4), Y0, Y0
+	VMULPS  (R9)(BX*4), Y0, Y0
+	VMAXPS  Y0, Y4, Y0
+	VMINPS  Y0, Y5, Y0
+	VMOVUPS Y0, (DI)(AX*4)
+	ADDQ    $8, BX
+	CMPQ    BX, R10
+	CMOVQEQ DX, BX
+	ADDQ    $8, AX
+	CMPQ    AX, CX
+	JLT     loop
+	VZEROUPPER
+	RET

@@ -1,0 +1,65 @@
+package kernel
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+)
+
+// patches returns the offsets of a random convolution on a grid of 7 by 9 cells.
+func patches(r *rand.Rand, depth int) (corners, patch []int32) {
+	height, width, stride := 1+r.IntN(7), 1+r.IntN(4), 1+r.IntN(2)
+	return Offsets((7-height)/stride+1, stride*9*depth, (9-width)/stride+1, stride*depth), Offsets(height, 9*depth, width*depth, 1)
+}
+
+func init() {
+	maps.Copy(cases, map[string]func(r *rand.Rand) []float32{
+		"Gather": func(r *rand.Rand) []float32 {
+			depth, n := 1+r.IntN(4), Align*(1+r.IntN(3))
+			g := Gathered{A: numbers(r, 63*depth), N: n}
+			g.Rows, g.Cols = patches(r, depth)
+			g.B, g.C, g.To = numbers(r, len(g.Cols)*n), numbers(r, len(g.Rows)*n), Offsets(len(g.Rows), n/2)
+			if r.IntN(2) == 0 {
+				g.Bias, g.To = numbers(r, n), Offsets(len(g.Rows), n)
+			}
+			Gather(&g)
+			return g.C
+		},
+		"Lookup": func(r *rand.Rand) []float32 {
+			l := Lookup{Codes: 1 + r.IntN(6), N: Align * (1 + r.IntN(3))}
+			for range 63 {
+				l.Cells = append(l.Cells, uint8(r.IntN(7)))
+			}
+			l.Corners, l.Patch = patches(r, 1)
+			l.Table = numbers(r, len(l.Patch)*l.Codes*l.N)
+			out := numbers(r, len(l.Corners)*l.N)
+			l.Spread(out)
+			l.Sum(out, numbers(r, l.N))
+			return append(out, l.Table...)
+		},
+		"Squares": func(r *rand.Rand) []float32 {
+			s := Squares{Size: 1 + r.IntN(4), Depth: Align * (1 + r.IntN(3))}
+			squares := 1 + r.IntN(5)
+			s.Cells = Offsets(squares, s.Depth, s.Size, s.Depth*r.IntN(2))
+			x, y := numbers(r, 9*s.Depth), make([]float32, squares*s.Depth)
+			Gate(x, x, x) // for ties
+			dx := numbers(r, len(x))
+			s.Max(y, x)
+			s.MaxBack(dx, numbers(r, len(y)), y, x)
+			return append(y, dx...)
+		},
+		"Remember": func(r *rand.Rand) []float32 {
+			n := Align * (1 + r.IntN(4))
+			after, before, sums, dSums, carried := numbers(r, n), numbers(r, n), numbers(r, 2*n), numbers(r, 2*n), numbers(r, n)
+			sums[0], sums[1] = -1000, 1000
+			Remember(after, before, sums)
+			RememberBack(dSums, carried, numbers(r, n), before, sums)
+			return slices.Concat(after, sums, dSums, carried)
+		},
+		"Normalise": func(r *rand.Rand) []float32 {
+			x, period := numbers(r, r.IntN(120)), Align*(1+r.IntN(3))
+			Normalise(x, x, numbers(r, period), numbers(r, period), 1.5)
+			return x
+		},
+	})
+}
