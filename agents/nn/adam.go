@@ -21,7 +21,8 @@ const (
 	firstMoments, secondMoments = "adam.m.", "adam.v."
 )
 
-// Adam is the optimiser. Unlike Gorgonia's, its state can be saved.
+// Adam is plain Adam for graphs that the caller runs. Unlike Gorgonia's, its state can be saved. An [Optimiser] does
+// more, and is faster.
 type Adam struct {
 	Steps int // taken so far
 
@@ -59,17 +60,21 @@ func (a *Adam) Step(graphs []*Graph, rate, maxNorm float64) (norm float64, err e
 	}
 
 	a.Steps++
-	t := float64(a.Steps)
-	step := kernel.AdamStep{
-		GradScale: float32(min(1, maxNorm/norm)),
-		Beta1:     beta1, Rest1: 1 - beta1, Beta2: beta2, Rest2: 1 - beta2,
-		Rate:    float32(rate * math.Sqrt(1-math.Pow(beta2, t)) / (1 - math.Pow(beta1, t))),
-		Epsilon: epsilon, Tiny: 1e-25,
-	}
+	step := adamStep(a.Steps, beta2, rate, min(1, maxNorm/norm))
 	return norm, parallel.Do(len(graphs), func(w int) error {
 		kernel.Adam(share(a.network.weights, w), share(a.m, w), share(a.v, w), share(sum, w), &step)
 		return nil
 	})
+}
+
+// adamStep returns the constants of step number t, counting from 1.
+func adamStep(t int, beta2, rate, gradScale float64) kernel.AdamStep {
+	return kernel.AdamStep{
+		GradScale: float32(gradScale),
+		Beta1:     beta1, Rest1: 1 - beta1, Beta2: float32(beta2), Rest2: float32(1 - beta2),
+		Rate:    float32(rate * math.Sqrt(1-math.Pow(beta2, float64(t))) / (1 - math.Pow(beta1, float64(t)))),
+		Epsilon: epsilon, Tiny: 1e-25,
+	}
 }
 
 // Tensors returns a copy of the moments, and of the network's raw value head if it has a scale.

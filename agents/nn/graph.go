@@ -50,14 +50,18 @@ func (g *Graph) build(capacity int) error {
 
 // Differentiate works out the gradient of the sum of the batch's losses, for an optimiser's step, and returns that sum.
 func (g *Graph) Differentiate(batch Batch, loss Loss) (float64, error) {
-	return g.DifferentiateAll(batch, func(first int, out, grad Outputs) (sum float32) {
+	return g.DifferentiateAll(batch, loss.batched())
+}
+
+func (loss Loss) batched() BatchLoss {
+	return func(first int, out, grad Outputs) (sum float32) {
 		for i := range out.Len() {
 			cost, dValue := loss(first+i, out.Logits(i), out.Value(i), grad.Logits(i))
 			grad.SetValue(i, dValue)
 			sum += cost
 		}
 		return sum
-	})
+	}
 }
 
 // DifferentiateAll is [Graph.Differentiate] for a loss that takes many samples at once.
@@ -66,6 +70,10 @@ func (g *Graph) DifferentiateAll(batch Batch, loss BatchLoss) (total float64, er
 		return 0, err
 	}
 	clear(g.grad)
+	return g.addGradient(batch, loss)
+}
+
+func (g *Graph) addGradient(batch Batch, loss BatchLoss) (total float64, err error) {
 	g.loss = loss
 	for first, end := 0, 0; first < len(batch.Observations); first = end {
 		if end = min(first+g.network.chunk, len(batch.Observations)); g.network.shape.Memory > 0 {

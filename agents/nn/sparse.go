@@ -54,8 +54,12 @@ func (l sparse) forward(p *pass, w *work) {
 
 func (l sparse) backward(p *pass, w *work) {
 	dz := w.beforeReLU(p.rows * l.width())
-	for i, rows := range l.activeRows(p, w) {
-		kernel.AddToRows(l.table.in(p.grad), rows, dz[i*l.width():][:l.width()])
+	if p.useTable != nil {
+		p.useTable(l.table, l.activeRows(p, w), dz)
+	} else {
+		for i, rows := range l.activeRows(p, w) {
+			kernel.AddToRows(l.table.in(p.grad), rows, dz[i*l.width():][:l.width()])
+		}
 	}
 	l.backwardFrom(p, w, dz)
 }

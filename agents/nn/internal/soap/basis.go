@@ -13,6 +13,7 @@ type basis struct {
 	n          int
 	covariance []float32
 	vectors    []float32 // one in each row
+	order      []int     // which vector each was before the last refresh
 	a, b, c    []float32 // scratch
 	zeros      []float32
 }
@@ -21,7 +22,7 @@ func newBasis(n int) *basis {
 	if n > MaxSide {
 		return nil
 	}
-	b := &basis{n: n, zeros: make([]float32, n)}
+	b := &basis{n: n, order: make([]int, n), zeros: make([]float32, n)}
 	for _, buffer := range []*[]float32{&b.covariance, &b.vectors, &b.a, &b.b, &b.c} {
 		*buffer = make([]float32, n*n)
 	}
@@ -32,6 +33,13 @@ func newBasis(n int) *basis {
 }
 
 func (b *basis) row(matrix []float32, i int) []float32 { return matrix[i*b.n:][:b.n] }
+
+func (b *basis) origin(i int) int {
+	if b == nil {
+		return i
+	}
+	return b.order[i]
+}
 
 func (b *basis) asRows() []float32 {
 	if b == nil {
@@ -71,7 +79,7 @@ func (b *basis) refresh() []float32 {
 	copy(old, b.vectors)
 	b.multiply(grown, old, b.conditioned())
 
-	order, eigenvalues := make([]int, b.n), make([]float32, b.n)
+	order, eigenvalues := b.order, make([]float32, b.n)
 	for i := range order {
 		order[i], eigenvalues[i] = i, kernel.Dot(b.row(old, i), b.row(grown, i))
 	}

@@ -95,13 +95,14 @@ func (s *Matrix) Step(weights, grad []float32, step kernel.AdamStep, t int) {
 func (s *Matrix) refresh() {
 	left, right := s.left.refresh(), s.right.refresh()
 	s.transform(s.m, s.m, left, true, right)
-	// The variance of a sum of uncorrelated terms goes by the squares of their factors.
-	for _, turn := range [][]float32{left, right} {
-		for i, x := range turn {
-			turn[i] = x * x
+	// A variance cannot be rotated, but each vector stays close to the one that it came from.
+	copy(s.a, s.v)
+	for row := range s.rows {
+		from := s.a[s.left.origin(row)*s.cols:]
+		for col := range s.cols {
+			s.v[row*s.cols+col] = from[s.right.origin(col)]
 		}
 	}
-	s.transform(s.v, s.v, left, true, right)
 }
 
 // transform sets out to left · x · right, with left transposed if asked. A nil factor is the identity.

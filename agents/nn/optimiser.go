@@ -1,0 +1,279 @@
+package nn
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dashgym/dashgym/agents/nn/internal/kernel"
+	"github.com/dashgym/dashgym/agents/nn/internal/soap"
+	"github.com/dashgym/dashgym/internal/parallel"
+)
+
+// OptimiserConfig says how an [Optimiser] works. The zero value is Adam on one worker.
+type OptimiserConfig struct {
+	// Method is "adam" or "soap". SOAP is Adam in the eigenbasis of the gradients, and learns more from each step. It
+	// serves the dense and convolutional layers; biases and the table of features always use Adam.
+	Method string
+	// WeightDecay, times the learning rate, is the share of each weight that a step takes away. Biases do not decay.
+	WeightDecay float64
+	// Beta2 is what the mean of the squared gradients keeps at each step. 0 means 0.999.
+	Beta2 float64
+	// Workers is the most parts into which a batch is split. It changes the results only by rounding, and the number of
+	// cores does not change them at all.
+	Workers int
+	// DenseUpdate updates every row of the table of features in every step, as [Adam] does. Otherwise a row waits until
+	// a batch uses it, and then makes up for the steps that it missed.
+	DenseUpdate bool
+}
+
+// An Optimiser differentiates a network on several goroutines, and changes its weights.
+type Optimiser struct {
+	Steps int // taken so far
+
+	config  OptimiserConfig
+	network *Network
+	m, v    []float32 // Adam's moments, laid out like the weights
+	graphs  []*Graph  // one for each thread
+	shares  []*share  // one for each worker that has had any samples
+
+	tables  []*table
+	units   []unit    // all the other weights
+	size    int       // of those
+	squares []float32 // of each piece of their gradient
+}
+
+// A share is a worker's part of a batch. Its gradient leaves out the tables, which are most of the weights.
+type share struct {
+	grad []float32
+	uses []tableUses // one for each table
+	loss float64
+}
+
+// A unit is some weights that one thread updates.
+type unit struct {
+	block
+	at   int          // its place in a share's gradient
+	soap *soap.Matrix // nil for Adam
+}
+
+const (
+	leastShare = 128  // with fewer samples, a worker would spend too much of its time on its gradient
+	piece      = 4096 // how many numbers a thread sums, or Adam updates, at a time
+)
+
+// NewOptimiser returns an optimiser that changes the network's weights.
+func NewOptimiser(network *Network, config OptimiserConfig) (*Optimiser, error) {
+	config.Method, config.Beta2, config.Workers = cmp.Or(config.Method, "adam"), cmp.Or(config.Beta2, beta2), max(1, config.Workers)
+	switch {
+	case config.Method != "adam" && config.Method != "soap":
+		return nil, fmt.Errorf("the optimiser must be adam or soap, not %q", config.Method)
+	case !(config.Beta2 >= beta1 && config.Beta2 < 1):
+		return nil, fmt.Errorf("beta2 must be at least %v and below 1, not %v", beta1, config.Beta2)
+	case config.WeightDecay < 0 || !finite(config.WeightDecay):
+		return nil, fmt.Errorf("the weight decay must be a number from 0 up, not %v", config.WeightDecay)
+	}
+	o := &Optimiser{config: config, network: network, m: aligned(len(network.weights)), v: aligned(len(network.weights))}
+	for _, b := range network.blocks {
+		switch {
+		case b.kind == tableBlock:
+			o.tables = append(o.tables, newTable(b))
+		case b.kind == matrixBlock && config.Method == "soap" && soap.Rotates(b.rows, b.stride):
+			o.addUnit(b, soap.New(b.rows, b.stride))
+		default:
+			for row, rows := 0, max(1, piece/b.stride); row < b.rows; row += rows {
+				o.addUnit(b.someRows(row, min(rows, b.rows-row)), nil)
+			}
+		}
+	}
+	o.squares = make([]float32, (o.size+piece-1)/piece)
+	return o, o.prepare(1)
+}
+
+func (o *Optimiser) addUnit(b block, state *soap.Matrix) {
+	o.units = append(o.units, unit{b, o.size, state})
+	o.size += padded(b.rows * b.stride)
+}
+
+func (u unit) of(s *share) []float32 { return s.grad[u.at:][:u.rows*u.stride] }
+
+// prepare makes sure that there are enough shares and graphs for so many workers.
+func (o *Optimiser) prepare(workers int) error {
+	for len(o.shares) < workers {
+		o.shares = append(o.shares, &share{grad: aligned(o.size), uses: make([]tableUses, len(o.tables))})
+	}
+	for len(o.graphs) < parallel.Threads(workers) {
+		graph, err := NewGraph(o.network) // its gradient's room for the tables is never touched, so it takes no memory
+		if err != nil {
+			return err
+		}
+		o.graphs = append(o.graphs, graph)
+	}
+	return nil
+}
+
+// Workers returns the number of workers, which a step numbers from 0. A small batch uses only some of them.
+func (o *Optimiser) Workers() int { return o.config.Workers }
+
+// Step descends the gradient of the sum of the batch's losses, shortened to maxNorm if it is longer, and returns its
+// length before that. Each worker takes consecutive samples, and numbers them for its loss as in the whole batch.
+// If the loss or the gradient is not finite, the error is [ErrNotFinite] and nothing has changed.
+func (o *Optimiser) Step(batch Batch, loss func(worker int) Loss, rate, maxNorm float64) (norm float64, err error) {
+	return o.StepAll(batch, func(worker int) BatchLoss { return loss(worker).batched() }, rate, maxNorm)
+}
+
+// StepAll is [Optimiser.Step] for a loss that takes many samples at once.
+func (o *Optimiser) StepAll(batch Batch, loss func(worker int) BatchLoss, rate, maxNorm float64) (norm float64, err error) {
+	if err := batch.checkMemory(o.network.shape.Memory); err != nil {
+		return 0, err
+	}
+	workers := max(1, min(o.config.Workers, len(batch.Observations)/leastShare))
+	if err := o.prepare(workers); err != nil {
+		return 0, err
+	}
+	shares, threads := o.shares[:workers], min(workers, len(o.graphs))
+	err = parallel.Compute(workers, threads, func(thread, worker int) error {
+		return o.differentiate(o.graphs[thread], shares[worker], batch, o.boundary(batch, workers, worker),
+			o.boundary(batch, workers, worker+1), loss(worker))
+	})
+	if err != nil {
+		return 0, err
+	}
+	if norm = o.sum(shares, threads); !finite(norm) {
+		return norm, ErrNotFinite
+	}
+	o.Steps++
+	step := adamStep(o.Steps, o.config.Beta2, rate, min(1, maxNorm/max(norm, math.SmallestNonzeroFloat64)))
+	step.Decay = float32(min(1, rate*o.config.WeightDecay))
+	o.update(shares[0], step, threads)
+	return norm, nil
+}
+
+// boundary returns the first sample of a worker, which has to start a sequence.
+func (o *Optimiser) boundary(batch Batch, workers, worker int) int {
+	first, _ := parallel.Share(len(batch.Observations), workers, worker)
+	for o.network.shape.Memory > 0 && first < len(batch.Observations) && batch.Memory[first] == nil {
+		first++
+	}
+	return first
+}
+
+// differentiate leaves the gradient of the samples from..to in a share.
+func (o *Optimiser) differentiate(g *Graph, s *share, batch Batch, from, to int, loss BatchLoss) (err error) {
+	if batch.Observations = batch.Observations[from:to]; o.network.shape.Memory > 0 {
+		batch.Memory = batch.Memory[from:to]
+	}
+	for _, u := range o.units {
+		clear(u.in(g.grad))
+	}
+	for i := range s.uses {
+		s.uses[i] = s.uses[i][:0]
+	}
+	g.useTable = func(b block, rows [][]uint16, dz []float32) {
+		s.uses[slices.IndexFunc(o.tables, func(t *table) bool { return t.start == b.start })].add(b, rows, dz)
+	}
+	s.loss, err = g.addGradient(batch, func(first int, out, grad Outputs) float32 { return loss(from+first, out, grad) })
+	for _, u := range o.units {
+		copy(u.of(s), u.in(g.grad))
+	}
+	if err == nil && !finite(s.loss) {
+		return ErrNotFinite
+	}
+	return err
+}
+
+// sum adds up the shares' gradients, in the first and in the tables, and returns the length of the whole. The order of
+// each number's terms is the same for any number of threads.
+func (o *Optimiser) sum(shares []*share, threads int) float64 {
+	_ = parallel.Compute(threads+len(o.squares), threads, func(_, item int) error {
+		if item < threads {
+			for i, t := range o.tables {
+				t.sum(shares, i, threads, item)
+			}
+			return nil
+		}
+		from := (item - threads) * piece
+		sum := shares[0].grad[from:min(from+piece, o.size)]
+		for _, s := range shares[1:] {
+			kernel.AddScaled(sum, s.grad[from:], 1)
+		}
+		o.squares[item-threads] = kernel.Dot(sum, sum)
+		return nil
+	})
+	squares := total(o.squares)
+	for _, t := range o.tables {
+		squares += total(t.squares)
+	}
+	return math.Sqrt(squares)
+}
+
+func total(numbers []float32) (sum float64) {
+	for _, x := range numbers {
+		sum += float64(x)
+	}
+	return sum
+}
+
+// update changes the weights. The units come first, so that the tables' many small parts fill in around SOAP's few.
+func (o *Optimiser) update(sum *share, step kernel.AdamStep, threads int) {
+	tableParts := 4 * threads
+	_ = parallel.Compute(len(o.units)+len(o.tables)*tableParts, threads, func(_, item int) error {
+		if part := item - len(o.units); part >= 0 {
+			t := o.tables[part/tableParts]
+			from, to := parallel.Share(t.rows, tableParts, part%tableParts)
+			t.update(o, step, from, to)
+			return nil
+		}
+		u, step := o.units[item], step
+		if u.kind == biasBlock {
+			step.Decay = 0
+		}
+		if u.soap != nil {
+			u.soap.Step(u.in(o.network.weights), u.of(sum), step, o.Steps)
+		} else {
+			kernel.Adam(u.in(o.network.weights), u.in(o.m), u.in(o.v), u.of(sum), &step)
+		}
+		return nil
+	})
+}
+
+// extras returns the state beyond Adam's. The tensors share their memory with the optimiser.
+func (o *Optimiser) extras() (tensors []Tensor) {
+	for _, u := range o.units {
+		if u.soap == nil {
+			continue
+		}
+		for _, part := range u.soap.State() {
+			tensors = append(tensors, Tensor{"adam.soap." + u.name + "." + part.Name, []int{part.Rows, part.Cols}, part.Data})
+		}
+	}
+	for i := 0; !o.config.DenseUpdate && i < len(o.tables); i++ {
+		tensors = append(tensors, Tensor{"adam.missed." + o.tables[i].name, []int{o.tables[i].rows}, o.tables[i].missed})
+	}
+	return tensors
+}
+
+// Tensors returns a copy of the state. With [Optimiser.Steps], that is all which later steps depend on. Plain Adam with
+// DenseUpdate has the same tensors as [Adam].
+func (o *Optimiser) Tensors() []Tensor {
+	extras := o.extras()
+	for i := range extras {
+		extras[i].Data = slices.Clone(extras[i].Data)
+	}
+	return append(o.moments().Tensors(), extras...)
+}
+
+// Load restores what [Optimiser.Tensors] returned. It ignores other tensors.
+func (o *Optimiser) Load(tensors []Tensor) error {
+	for _, t := range o.extras() {
+		data, err := find(tensors, t.Name, t.Shape)
+		if err != nil {
+			return err
+		}
+		copy(t.Data, data)
+	}
+	return o.moments().Load(tensors)
+}
+
+func (o *Optimiser) moments() *Adam { return &Adam{network: o.network, m: o.m, v: o.v} }

@@ -1,0 +1,156 @@
+package nn
+
+import (
+	"math"
+
+	"github.com/dashgym/dashgym/agents/nn/internal/kernel"
+)
+
+// A table is the optimiser's side of a table of features. All workers share its one gradient, of which a step touches
+// only the rows that the batch used. The workers note which samples used which row, and then each thread sums some rows.
+type table struct {
+	block
+	grad []float32
+
+	// These have an element for each row.
+	uses    []int32 // in the last batch; the gradient of a row with none is left over from an earlier one
+	squares []float32
+	missed  []float32 // steps since its last update
+}
+
+func newTable(b block) *table {
+	return &table{b, aligned(b.rows * b.stride), make([]int32, b.rows), aligned(b.rows), make([]float32, b.rows)}
+}
+
+func (t *table) gradient(row int) []float32 { return t.grad[row*t.stride:][:t.stride] }
+
+// tableUses says, chunk by chunk, what a worker's samples add to a table's gradient.
+type tableUses []chunkUses
+
+type chunkUses struct {
+	dz      []float32 // the gradient of each sample's sum
+	samples []uint16  // those that used row 0, then those that used row 1, and so on
+	starts  []int32   // where each row's begin, and at last where they all end
+}
+
+// add notes the rows that each sample used.
+func (u *tableUses) add(b block, rows [][]uint16, dz []float32) {
+	for from := 0; from < len(rows); from += maxChunk {
+		to := min(from+maxChunk, len(rows))
+		*u = resized(*u, len(*u)+1)
+		c := &(*u)[len(*u)-1]
+		copy(grow(&c.dz, (to-from)*b.stride), dz[from*b.stride:])
+		c.sort(b.rows, rows[from:to])
+	}
+}
+
+// sort is a counting sort.
+func (c *chunkUses) sort(tableRows int, rows [][]uint16) {
+	c.starts = resized(c.starts, tableRows+1)
+	clear(c.starts)
+	next := c.starts[1:] // filling a row moves this from its start to its end, where the following row starts
+	for _, used := range rows {
+		for _, row := range used {
+			next[row]++
+		}
+	}
+	var sum int32
+	for row, count := range next {
+		next[row], sum = sum, sum+count
+	}
+	samples := resized(c.samples, int(sum))
+	for sample, used := range rows {
+		for _, row := range used {
+			at := next[row]
+			samples[at], next[row] = uint16(sample), at+1
+		}
+	}
+	c.samples = samples
+}
+
+// sum works out one part of the gradient. The parts take the rows in turns, a cache line of counts at a time, because
+// the busy rows lie close together.
+func (t *table) sum(shares []*share, table, parts, part int) {
+	const turn = 16
+	eachTurn := func(do func(from, to int)) {
+		for from := part * turn; from < t.rows; from += parts * turn {
+			do(from, min(from+turn, t.rows))
+		}
+	}
+	eachTurn(func(from, to int) { clear(t.uses[from:to]) })
+	for _, s := range shares {
+		for i := range s.uses[table] {
+			eachTurn(func(from, to int) { t.add(&s.uses[table][i], from, to) })
+		}
+	}
+	eachTurn(func(from, to int) {
+		for row := from; row < to; row++ {
+			if t.squares[row] = 0; t.uses[row] > 0 {
+				t.squares[row] = kernel.Dot(t.gradient(row), t.gradient(row))
+			}
+		}
+	})
+}
+
+func (t *table) add(c *chunkUses, from, to int) {
+	for row := from; row < to; row++ {
+		samples := c.samples[c.starts[row]:c.starts[row+1]]
+		if len(samples) == 0 {
+			continue
+		}
+		if t.uses[row] == 0 {
+			clear(t.gradient(row))
+		}
+		t.uses[row]++
+		kernel.AddRows(t.gradient(row), c.dz, samples)
+	}
+}
+
+// update takes Adam's step in the rows from..to.
+func (t *table) update(o *Optimiser, step kernel.AdamStep, from, to int) {
+	for row := from; row < to; row++ {
+		if t.uses[row] == 0 && !o.config.DenseUpdate {
+			t.missed[row]++ // this stops growing at 2^24, long after the moments have faded
+			continue
+		}
+		at, grad := t.start+row*t.stride, t.gradient(row)
+		weights, m, v := o.network.weights[at:][:t.stride], o.m[at:], o.v[at:]
+		if t.uses[row] == 0 {
+			clear(grad)
+		}
+		if t.missed[row] < 1 {
+			kernel.Adam(weights, m, v, grad, &step)
+			continue
+		}
+		missed, now := makeUp(step, int(min(t.missed[row], 1<<24)))
+		kernel.Adam(weights, m, v, grad, &missed)
+		kernel.Adam(weights, m, v, grad, &now)
+		t.missed[row] = 0
+	}
+}
+
+// makeUp returns two steps that do what Adam would have done in n steps with no gradient, and then the given one. Without
+// a gradient both moments only fade, so the weights move by a geometric series.
+func makeUp(step kernel.AdamStep, n int) (missed, now kernel.AdamStep) {
+	ratio := step.Beta1 / float32(math.Sqrt(float64(step.Beta2)))
+	missed = kernel.AdamStep{
+		Beta1: 1, Beta2: 1, Epsilon: step.Epsilon,
+		Rate: step.Rate * ratio * (1 - power(ratio, n)) / (1 - ratio), Decay: 1 - power(1-step.Decay, n),
+	}
+	step.Beta1, step.Beta2 = power(step.Beta1, n+1), power(step.Beta2, n+1)
+	return missed, step
+}
+
+// power is for x from 0 to 1. It is quicker than math.Pow, and gives 0 in place of a tiny number.
+func power(x float32, n int) float32 {
+	result := 1.0
+	for square := float64(x); n > 0; n, square = n/2, square*square {
+		if square < 1e-9 {
+			return 0
+		}
+		if n%2 == 1 {
+			result *= square
+		}
+	}
+	return float32(result)
+}
