@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path"
@@ -97,6 +98,8 @@ func exitStatus(stderr io.Writer, prefix string, err error) int {
 		return 0
 	case errors.Is(err, command.ErrReported):
 		return 1
+	case errors.Is(err, syscall.EPIPE) && closedOutput(err):
+		return 141 // as a shell reports a program that SIGPIPE has ended
 	case errors.Is(err, context.Canceled):
 		err = errors.New("interrupted")
 	}
@@ -104,6 +107,12 @@ func exitStatus(stderr io.Writer, prefix string, err error) int {
 		return 2
 	}
 	return 1
+}
+
+// closedOutput tells a reader of standard output that has gone, as head(1) does, from a bot that has.
+func closedOutput(err error) bool {
+	failed, ok := errors.AsType[*fs.PathError](err)
+	return ok && failed.Path == os.Stdout.Name()
 }
 
 // version is that of the dashgym module in this program, which need not be its main module.

@@ -15,9 +15,10 @@ import (
 
 func gamesCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "games [GAME]",
-		Short: "List the games, or one game's baselines, stages and settings",
-		Args:  takes(0, 1),
+		Use:     "games [GAME]",
+		Short:   "List the games, or one game's baselines, stages and settings",
+		Example: "  dashgym games\n  dashgym games GAME",
+		Args:    takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			names := args
 			if len(args) == 0 {

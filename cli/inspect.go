@@ -24,9 +24,10 @@ func inspectCommand() *cobra.Command {
 	var asJSON bool
 	var game string
 	cmd := &cobra.Command{
-		Use:   "inspect AGENT",
-		Short: "Describe a checkpoint",
-		Args:  takes(1, 1),
+		Use:     "inspect AGENT",
+		Short:   "Describe a checkpoint",
+		Example: "  dashgym inspect runs/GAME\n  dashgym inspect pretrained --game GAME --json",
+		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, err := checkpoints.Open(args[0], game)
 			if err != nil {

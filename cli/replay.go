@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -32,13 +31,14 @@ type replayFlags struct {
 func replayCommand() *cobra.Command {
 	var f replayFlags
 	cmd := &cobra.Command{
-		Use:   "replay GAME FILE",
-		Short: "Play records again: in the terminal, as a GIF, or to JSON",
-		Args:  takes(2, 2),
-		RunE:  func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], args[1]) },
+		Use:     "replay GAME FILE",
+		Short:   "Play records again: in the terminal, as a GIF, or to JSON",
+		Example: "  dashgym replay GAME games.jsonl --record 2\n  dashgym replay GAME games.jsonl --out game.gif",
+		Args:    takes(2, 2),
+		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], args[1]) },
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&f.json, "json", false, "print a line of results for each record")
+	flags.BoolVar(&f.json, "json", false, "print a line of results for each record, or for the one that --record names")
 	flags.StringVarP(&f.out, "out", "o", "", "draw a record into this .gif `file`")
 	flags.IntVar(&f.record, "record", 1, "which of the file's records to show")
 	flags.IntVar(&f.from, "from", 0, "the first `step` of the GIF")
@@ -47,7 +47,6 @@ func replayCommand() *cobra.Command {
 	flags.Float64Var(&f.fps, "fps", 10, "steps shown in a second")
 	flags.BoolVarP(&f.noColor, "no-color", "C", false, "use no colours in the terminal")
 	cmd.MarkFlagsMutuallyExclusive("json", "out")
-	cmd.MarkFlagsMutuallyExclusive("json", "record")
 	return cmd
 }
 
@@ -58,7 +57,7 @@ func (f *replayFlags) run(cmd *cobra.Command, name, path string) error {
 		return err
 	case game.Replay == nil:
 		return usagef("%s keeps no records", game.Name)
-	case f.json:
+	case f.json && !cmd.Flags().Changed("record"):
 		return printReplays(cmd.Context(), cmd.OutOrStdout(), game, path)
 	case f.out != "" && !strings.EqualFold(filepath.Ext(f.out), ".gif"):
 		return usagef("--out is %q: want a file that ends in .gif", f.out)
@@ -77,6 +76,9 @@ func (f *replayFlags) run(cmd *cobra.Command, name, path string) error {
 	record, err := command.FindRecord(game, path, f.record)
 	if err != nil {
 		return err
+	}
+	if f.json {
+		return printReplay(cmd.Context(), cmd.OutOrStdout(), game, record)
 	}
 	open := func() (env.Playback, error) { return game.Replay(record) }
 	interval := time.Duration(float64(time.Second) / f.fps)
@@ -121,18 +123,20 @@ func (f *replayFlags) drawGIF(stdout io.Writer, open func() (env.Playback, error
 }
 
 func printReplays(ctx context.Context, stdout io.Writer, game env.Definition, path string) error {
-	out := bufio.NewWriter(stdout)
-	_, err := eachRecord(path, func(_ int, record []byte) error {
-		playback, err := game.Replay(record)
-		if err != nil {
+	out := bufio.NewWriter(command.Raw(stdout)) // JSON escapes its own control characters
+	_, err := eachRecord(path, func(_ int, record []byte) error { return printReplay(ctx, out, game, record) })
+	return cmp.Or(err, out.Flush())
+}
+
+func printReplay(ctx context.Context, out io.Writer, game env.Definition, record []byte) error {
+	playback, err := game.Replay(record)
+	if err != nil {
+		return err
+	}
+	for playback.Next() {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		for playback.Next() {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-		}
-		return printJSON(out, playback.Result())
-	})
-	return errors.Join(err, out.Flush())
+	}
+	return printJSON(out, playback.Result())
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -126,7 +127,20 @@ func (f *runnerFlags) runOne(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	if warning := droppedFrom(f.route); warning != "" {
+		command.Warn(cmd.ErrOrStderr(), warning)
+	}
 	return f.report(cmd.OutOrStdout(), text, mine)
+}
+
+// droppedFrom says which characters of a route are no commands. The contest passed over those, and so does the score.
+func droppedFrom(route string) string {
+	dropped := slices.DeleteFunc([]rune(route), func(r rune) bool { return unicode.IsSpace(r) || len(lifter.ParseRoute(string(r))) > 0 })
+	if len(dropped) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of the route's characters were dropped, starting with %.10q: the commands are the capitals L, R, U, D, W, S and A",
+		len(dropped), string(dropped))
 }
 
 // solve returns the agent's route, having shown it if there is a terminal.

@@ -1,31 +1,45 @@
 // Command pig is dashgym with one more game: Pig, in which two players roll a die as often as they dare.
 // A turn's rolls are banked by holding, and lost by rolling a one.
+//
+//	pig train pig --steps 2e6
+//	pig play pig human runs/pig
+//	pig export pig --agent runs/pig --out pig-bot
+//	pig export pig --agent runs/pig --out pig.onnx
 package main
 
 import (
+	"bufio"
+	"context"
+	"fmt"
 	"math/rand/v2"
 
 	"github.com/dashgym/dashgym/agents"
 	"github.com/dashgym/dashgym/cli"
+	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/feature"
 )
 
 func main() {
-	env.Register(definition)
-	agents.Register("pig", "twenty", agents.AgentFunc(holdAtTwenty))
+	contest.Register(whole)
 	cli.Main()
+}
+
+var whole = contest.Contest{
+	Game:               definition,
+	Baselines:          map[string]agents.Agent{"twenty": agents.AgentFunc(holdAtTwenty)},
+	PerfectInformation: true,
+	Show:               show,
+	Serve:              serve,
 }
 
 var (
 	goalOption = env.Option{Name: "goal", Default: "100", Min: 10, Max: 100, Whole: true, Help: "the points that win"}
-	options    = env.Options{goalOption}
 	definition = env.Definition{
 		Name:    "pig",
 		Summary: "Roll a die as often as you dare",
-		Options: options,
-		New: func(settings env.Settings) (env.Game, error) {
-			return &pig{settings: settings}, options.Check(settings)
-		},
+		Options: env.Options{goalOption},
+		New:     func(settings env.Settings) (env.Game, error) { return &pig{settings: settings}, nil },
 		Stages:  []env.Stage{{Name: "short", Settings: env.Settings{"goal": "30"}, MaxSteps: 100_000}, {Name: "full"}},
 		Trainer: `{"hidden": [32, 16], "gamma": 1, "opponents": ["twenty"], "validation_seeds": 2000}`,
 	}
@@ -34,7 +48,16 @@ var (
 const (
 	roll = iota
 	hold
-	buckets = 51 // for each of the three numbers that a player sees
+)
+
+var actionNames = []string{roll: "roll", hold: "hold"}
+
+// A player sees one feature of each of these groups.
+var (
+	layout feature.Layout
+	stake  = layout.Range("stake", 0, 50)
+	mine   = layout.Range("half of my need", 0, 50)
+	theirs = layout.Range("half of their need", 0, 50)
 )
 
 type pig struct {
@@ -46,14 +69,14 @@ type pig struct {
 }
 
 func (*pig) Spec() env.Spec {
-	return env.Spec{Name: "pig", Seats: 2, Actions: 2, Features: 3 * buckets, MaxActive: 3, FeatureVersion: 1}
+	return layout.Spec(env.Spec{Name: "pig", Seats: 2, ActionNames: actionNames})
 }
 
 func (p *pig) Reset(level env.Level) error {
 	goal := int(goalOption.Number(p.settings, level.Settings))
 	*p = pig{settings: p.settings, die: rand.New(rand.NewPCG(level.Seed, 0)), needs: [2]int{goal, goal}}
 	p.turn = p.die.IntN(2)
-	return options.Check(level.Settings)
+	return nil
 }
 
 // Acting makes it a game of turns.
@@ -61,11 +84,7 @@ func (p *pig) Acting(seat int) bool { return seat == p.turn }
 
 func (p *pig) Observe(seat int, features []env.Feature, legal []bool) []env.Feature {
 	legal[roll], legal[hold] = true, p.stake > 0
-	features = features[:0]
-	for i, number := range [...]int{p.stake, p.needs[seat] / 2, p.needs[1-seat] / 2} {
-		features = append(features, env.Feature(i*buckets+min(number, buckets-1)))
-	}
-	return features
+	return append(features[:0], stake.Of(p.stake), mine.Of(p.needs[seat]/2), theirs.Of(p.needs[1-seat]/2))
 }
 
 func (p *pig) Step(actions []int, rewards []float32) env.Status {
@@ -97,4 +116,23 @@ func holdAtTwenty(game env.Game, _ int) agents.Player {
 		}
 		return roll
 	})
+}
+
+// show is what a person at the keyboard sees.
+func show(game env.Game, seat int) string {
+	p := game.(*pig)
+	return fmt.Sprintf("You need %d and they need %d. The stake is %d.", p.needs[seat], p.needs[1-seat], p.stake)
+}
+
+// serve is the exported bot. To each line of "STAKE MY_NEED THEIR_NEED" it answers "roll" or "hold".
+func serve(_ context.Context, bot contest.Exported) error {
+	var p pig
+	player := bot.Policy.Advise(&p, 0)
+	for lines := bufio.NewScanner(bot.In); lines.Scan(); {
+		if _, err := fmt.Sscan(lines.Text(), &p.stake, &p.needs[0], &p.needs[1]); err != nil {
+			return fmt.Errorf("%q: want three numbers: %w", lines.Text(), err)
+		}
+		fmt.Fprintln(bot.Out, actionNames[player.Act()])
+	}
+	return nil
 }

@@ -69,3 +69,10 @@ func Protect(outputs []string, inputs ...string) error {
 	}
 	return nil
 }
+
+// Warn prints remarks that a result should not be read without.
+func Warn(stderr io.Writer, warnings ...string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(stderr, "dashgym: warning:", OneLine(warning))
+	}
+}
