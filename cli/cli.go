@@ -58,8 +58,7 @@ func serveExported(ctx context.Context) (exported bool, status int) {
 	return exported, exitStatus(log, "", err)
 }
 
-// run carries out a command line and returns its exit status.
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "dashgym",
 		Short:         "Train, evaluate and export agents for programming-contest games",
@@ -71,6 +70,17 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.AddCommand(trainCommand(), evalCommand(), exportCommand(), plotCommand(), playCommand(),
 		replayCommand(), inspectCommand(), benchCommand(), gamesCommand(), mergeCommand(), collectCommand(), bridgeCommand())
 	command.ReadNumbersAsTyped(root)
+	for _, cmd := range append(root.Commands(), root) {
+		if cmd.Name() != "play" { // its examples depend on the number of sides
+			cmd.Example = strings.ReplaceAll(cmd.Example, "GAME", all.Default)
+		}
+	}
+	return root
+}
+
+// run carries out a command line and returns its exit status.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
 	accepted := false // whatever fails before this is set, cobra has found wrong with the call
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Hidden { // those are for programs, and may write binary data

@@ -57,8 +57,10 @@ func (f *matchFlags) settle(cmd *cobra.Command, args []string) ([]env.Level, err
 	if i := slices.IndexFunc(args, isClock); i >= 0 && f.realtime == contest.Wall { // --realtime virtual
 		f.realtime, args[i] = args[i], ""
 	}
-	if stray := f.lists.Fill(args); stray != "" {
-		return nil, usagef("unexpected argument %q; usage: %s", stray, cmd.UseLine())
+	if strays := f.lists.Fill(args); len(f.levels) > 0 {
+		f.levels = append(f.levels, strays...)
+	} else if len(strays) > 0 {
+		return nil, usagef("unexpected argument %q; usage: %s", strays[0], cmd.UseLine())
 	}
 	if len(f.agents) == 0 {
 		f.agents = []string{checkpoints.PretrainedName}

@@ -39,16 +39,20 @@ func (l *Lists) Add(flags *pflag.FlagSet, list *[]string, name, shorthand, help 
 }
 
 // Fill fills the lists, given the command's arguments with "" for those that have another meaning.
-// It returns the first argument that follows no list.
-func (l *Lists) Fill(args []string) (stray string) {
+// It returns the arguments that follow no list.
+func (l *Lists) Fill(args []string) (strays []string) {
 	for _, flag := range slices.Backward(l.given) {
-		words := append([]string{flag.value}, slices.DeleteFunc(slices.Clone(args[flag.at:]), func(arg string) bool { return arg == "" })...)
-		for _, word := range slices.Backward(words) {
-			*flag.list = append(expand(word), *flag.list...)
+		var words []string
+		for _, word := range append([]string{flag.value}, withoutBlanks(args[flag.at:])...) {
+			words = append(words, expand(word)...)
 		}
-		args = args[:flag.at]
+		*flag.list, args = append(words, *flag.list...), args[:flag.at]
 	}
-	return cmp.Or(args...)
+	return withoutBlanks(args)
+}
+
+func withoutBlanks(args []string) []string {
+	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "" })
 }
 
 // expand expands a pattern that the shell has left alone, as those of Windows do.

@@ -84,3 +84,11 @@ func IsTerminal(out io.Writer) bool {
 	file, ok := Raw(out).(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
+
+// AgentWord is [ShellWord] for the path of an agent. It keeps a run named like a baseline or a flag from being read as one.
+func AgentWord(game, path string) string {
+	if agents.Baselines(game)[path] != nil || path == checkpoints.PretrainedName || path == contest.Human || strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	return ShellWord(path)
+}
