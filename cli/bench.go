@@ -22,9 +22,10 @@ type benchReport struct {
 func benchCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "bench [GAME]",
-		Short: "Measure the engine, the network and training, each beside a peer",
-		Args:  takes(0, 1),
+		Use:     "bench [GAME]",
+		Short:   "Measure the engine, the network and training, each beside a peer",
+		Example: "  dashgym bench GAME --json",
+		Args:    takes(0, 1),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {

@@ -14,12 +14,14 @@ import (
 	"path"
 	"reflect"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dashgym/dashgym/contest"
+	"github.com/dashgym/dashgym/contest/all"
 	"github.com/dashgym/dashgym/internal/command"
 )
 

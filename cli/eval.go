@@ -80,6 +80,7 @@ func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	defer warnOf(cmd.ErrOrStderr(), results...)
 	if f.json {
 		return printJSON(cmd.OutOrStdout(), newReport(results))
 	}
@@ -117,19 +118,16 @@ func (f *evalFlags) evaluate(cmd *cobra.Command, entrants []contest.Entrant, lev
 			return nil, err
 		}
 	}
+	var visit func(eval.Episode) error
+	if write != nil {
+		visit = func(episode eval.Episode) error { return write(episode.Record) }
+	}
 	results := make([]*eval.Result, len(entrants))
 	for i, entrant := range entrants {
 		counted, done := countLevels(cmd.ErrOrStderr(), contestants[i], len(levels))
-		r, err := eval.Run(cmd.Context(), counted, levels, f.workers)
+		r, err := eval.Stream(cmd.Context(), counted, levels, f.workers, visit)
 		if done(); err != nil {
 			return nil, err
-		}
-		for _, episode := range r.Episodes {
-			if write != nil {
-				if err := write(episode.Record); err != nil {
-					return nil, err
-				}
-			}
 		}
 		if r.Game, r.Agent, r.Method = f.contest.Game.Name, entrant.Name, entrant.Method; r.Versus != nil {
 			r.Against = f.against

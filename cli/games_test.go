@@ -1,5 +1,18 @@
 package cli
 
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/dashgym/dashgym/contest"
+	"github.com/dashgym/dashgym/env"
+)
+
 // sealed is a user's game with a secret. Each of two seats is dealt a number, and scores 1 by naming its own.
 type sealed struct {
 	fault  string
@@ -38,7 +51,9 @@ func (s *sealed) Reset(level env.Level) error {
 func (s *sealed) Acting(seat int) bool   { return seat == s.turn%2 }
 func (s *sealed) Score(seat int) float64 { return s.scores[seat] }
 func (s *sealed) Cause(int) string       { return "both named" }
-func (s *sealed) Draw() env.Picture      { return env.TextPicture(20, 1, []string{fmt.Sprint("secrets ", s.dealt)}) }
+func (s *sealed) Draw() env.Picture {
+	return env.TextPicture(20, 1, []string{fmt.Sprint("secrets ", s.dealt)})
+}
 
 func (s *sealed) Observe(seat int, features []env.Feature, legal []bool) []env.Feature {
 	legal[0], legal[1], legal[2] = true, true, false
@@ -134,5 +149,23 @@ func TestAPanicInAUsersGameIsOneLine(t *testing.T) {
 			!regexp.MustCompile(`\(\*sealed\)\.Step \(games_test\.go:\d+\).*index out of range`).MatchString(stderr) {
 			t.Errorf("%s: status %d: %s", line, status, stderr)
 		}
+	}
+}
+
+func TestEvalSaysWhatAResultRestsOn(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, "train sealed")
+	_, stdout, stderr := call(t, "eval sealed --agent runs/sealed --against runs/sealed --moves likeliest")
+	if !regexp.MustCompile(`distinct games +2\n +endings +both named: 100`).MatchString(stdout) || strings.Contains(stdout, "95%") ||
+		!strings.Contains(stderr, "warning: runs/sealed: the 100 episodes are copies") {
+		t.Errorf("got %s%s", stdout, stderr)
+	}
+	for _, line := range []string{"eval sealed --agent random --json", "eval sealed --agent random random --round-robin", "play sealed random 2"} {
+		if status, _, stderr := call(t, line+" --set fault=endless"); status != 0 || !strings.Contains(stderr, "cut off") {
+			t.Errorf("%s: status %d: %s", line, status, stderr)
+		}
+	}
+	if _, _, stderr := call(t, "eval lifter --agent greedy --seeds 1-20"); stderr != "" {
+		t.Errorf("a sound result has a warning: %s", stderr)
 	}
 }

@@ -38,9 +38,8 @@ func (f *matchFlags) add(cmd *cobra.Command, agentHelp string) {
 	flags.StringVar(&f.against, "against", "", "the `agent` on all the other sides (default the first opponent in training)")
 	f.AddAll(flags, command.Contests()...)
 	flags.StringVar(&f.seeds, "seeds", "", "official[:N], validation[:N] or a `list` such as 1-200,305 (default official, or else 1-100)")
-	f.lists.Add(flags, &f.levels, "levels", "", "level `files` to play instead")
+	f.lists.Add(flags, &f.levels, "levels", "", "level `files` to play instead: once each, or with each of --seeds")
 	f.Settings = addSettingsFlag(cmd)
-	cmd.MarkFlagsMutuallyExclusive("seeds", "levels")
 	cmd.Args = takes(1, math.MaxInt)
 }
 
@@ -78,16 +77,16 @@ func isClock(word string) bool { return word == contest.Wall || word == contest.
 
 func (f *matchFlags) check() error {
 	c := f.contest
-	instance, err := c.Game.Make(f.Settings)
+	spec, err := c.Spec(f.Settings)
 	switch {
 	case err != nil:
-		return usage(err)
+		return err
 	case f.Flags.Changed("realtime") && !isClock(f.realtime):
 		return usage(suggest.Unknown("clock", f.realtime, []string{contest.Wall, contest.Virtual}))
 	case f.realtime != "" && c.Realtime == nil:
 		return usagef("%s is not played in real time", c.Game.Name)
 	}
-	if f.sides = instance.Spec().Seats > instance.Spec().TeamSize(); f.sides {
+	if f.sides = spec.Seats > spec.TeamSize(); f.sides {
 		f.against = cmp.Or(f.against, c.Opponent())
 	} else if f.against != "" {
 		return f.oneSide()
@@ -102,31 +101,34 @@ func (f *matchFlags) oneSide() error {
 }
 
 // readLevels also tries each level file, so that a bad one is found before any is played.
-func (f *matchFlags) readLevels() ([]env.Level, error) {
-	game := f.contest.Game
-	if len(f.levels) == 0 {
-		if !f.Flags.Changed("seeds") {
-			if f.seeds = "official"; len(game.OfficialSeeds) == 0 {
-				f.seeds = "1-100"
+func (f *matchFlags) readLevels() (levels []env.Level, err error) {
+	if !f.Flags.Changed("seeds") {
+		if f.seeds = "official"; len(f.contest.Game.OfficialSeeds) == 0 {
+			f.seeds = "1-100"
+		}
+	}
+	if len(f.levels) == 0 || f.Flags.Changed("seeds") {
+		if levels, err = eval.ParseSeeds(f.seeds, f.contest.Game); err != nil || len(f.levels) == 0 {
+			return levels, usage(err)
+		}
+	}
+	files := make([]env.Level, len(f.levels))
+	err = f.contest.Try(f.Settings, func(game env.Game) (err error) {
+		for i, path := range f.levels {
+			if files[i], err = env.ReadLevel(path); err != nil {
+				return err
+			}
+			if err := game.Reset(files[i]); err != nil {
+				return fmt.Errorf("%s: %w", path, err)
 			}
 		}
-		levels, err := eval.ParseSeeds(f.seeds, game)
-		return levels, usage(err)
-	}
-	instance, err := game.Make(f.Settings)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	levels := make([]env.Level, len(f.levels))
-	for i, path := range f.levels {
-		if levels[i], err = env.ReadLevel(path); err != nil {
-			return nil, err
-		}
-		if err := instance.Reset(levels[i]); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	return levels, nil
+	levels, err = eval.Repeat(files, levels)
+	return levels, usage(err)
 }
 
 // opponent opens the player on the other sides, which does not search. It is nil in a game with one side.

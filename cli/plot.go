@@ -11,6 +11,7 @@ import (
 
 	"github.com/dashgym/dashgym/eval/plot"
 	"github.com/dashgym/dashgym/internal/atomicfile"
+	"github.com/dashgym/dashgym/internal/command"
 )
 
 func plotCommand() *cobra.Command {
@@ -47,6 +48,9 @@ func plotCommand() *cobra.Command {
 			return usagef("--smooth is %v: want 0 to 1", chart.Smoothing)
 		case !(chart.Width >= 3 && chart.Width <= 20):
 			return usagef("--width is %v: want 3 to 20 inches", chart.Width)
+		}
+		if err := command.Protect([]string{out}, paths...); err != nil {
+			return err
 		}
 		picture, err := chart.Render()
 		if err != nil {

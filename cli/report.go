@@ -10,6 +10,7 @@ import (
 
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/internal/command"
 )
 
 // A report is what eval --json prints: the first agent's result and, if there are more, all of them and how each
@@ -34,32 +35,53 @@ func printResults(out io.Writer, game env.Definition, results []*eval.Result) er
 		if i > 0 {
 			fmt.Fprintln(table)
 		}
-		fmt.Fprintf(table, "%s (%s) on %d levels of %s\n", r.Agent, r.Method, len(r.Episodes), r.Game)
+		fmt.Fprintf(table, "%s (%s) on %d levels of %s\n", command.OneLine(r.Agent), r.Method, len(r.Episodes), r.Game)
 		fmt.Fprintf(table, "  total\t%s\n", commas(r.Total))
 		if r.Place > 0 {
 			fmt.Fprintf(table, "  place\t%d, against the contest's %d entries\n", r.Place, len(game.Standings))
 		}
-		fmt.Fprintf(table, "  mean\t%s\n", estimate(r.Mean, r.CI95))
+		fmt.Fprintf(table, "  mean\t%s\n", estimate(r.Few(), r.Mean, r.CI95))
 		fmt.Fprintf(table, "  interquartile mean\t%s\n", figure(r.IQM))
 		if r.Versus != nil {
-			fmt.Fprintf(table, "  opponents' mean\t%s, of %s\n", figure(r.OpponentMean), r.Against)
-			fmt.Fprintf(table, "  lead\t%s\n", estimate(r.Mean-r.OpponentMean, r.LeadCI95))
-			fmt.Fprintf(table, "  win rate\t%s\n", estimate(r.WinRate, r.WinRateCI95))
+			fmt.Fprintf(table, "  opponents' mean\t%s, of %s\n", figure(r.OpponentMean), command.OneLine(r.Against))
+			fmt.Fprintf(table, "  lead\t%s\n", estimate(r.Few(), r.Mean-r.OpponentMean, r.LeadCI95))
+			fmt.Fprintf(table, "  win rate\t%s\n", estimate(r.Few(), r.WinRate, r.WinRateCI95))
 		}
 		if i > 0 {
 			d := eval.Compare(r, results[0])
-			fmt.Fprintf(table, "  paired difference\t%s from %s\n", estimate(d.Mean, d.CI95), d.Baseline)
+			fmt.Fprintf(table, "  paired difference\t%s from %s\n", estimate(r.Few() && results[0].Few(), d.Mean, d.CI95), command.OneLine(d.Baseline))
 		}
 		printDetails(table, r)
 	}
 	return table.Flush()
 }
 
-func estimate(value float64, interval [2]float64) string {
+// warnOf prints the reasons to distrust each result.
+func warnOf(stderr io.Writer, results ...*eval.Result) {
+	for _, r := range results {
+		for _, warning := range r.Warnings() {
+			command.Warn(stderr, r.Agent+": "+warning)
+		}
+	}
+}
+
+func estimate(fewGames bool, value float64, interval [2]float64) string {
+	if fewGames {
+		return figure(value) + " (too few distinct games for an interval)"
+	}
 	return fmt.Sprintf("%s (95%% interval %s to %s)", figure(value), figure(interval[0]), figure(interval[1]))
 }
 
 func printDetails(table io.Writer, r *eval.Result) {
+	fmt.Fprintf(table, "  distinct games\t%d\n", r.Distinct)
+	causes := slices.Sorted(maps.Keys(r.Causes))
+	slices.SortStableFunc(causes, func(a, b string) int { return r.Causes[b] - r.Causes[a] })
+	for i, cause := range causes {
+		causes[i] = fmt.Sprintf("%s: %d", command.OneLine(cause), r.Causes[cause])
+	}
+	if len(causes) > 0 {
+		fmt.Fprintf(table, "  endings\t%s\n", strings.Join(causes, ", "))
+	}
 	counters := map[string]float64{}
 	for _, e := range r.Episodes {
 		for name, value := range e.Counters {
@@ -84,8 +106,8 @@ func printDetails(table io.Writer, r *eval.Result) {
 		}
 		level := e.Level
 		if e.Seed != nil {
-			level = fmt.Sprint("seed ", *e.Seed)
+			level = strings.TrimSpace(fmt.Sprint(level, " seed ", *e.Seed))
 		}
-		fmt.Fprintf(table, "  failed\t%s: %.200s\n", level, harmless(strings.Join(strings.Fields(e.Error), " ")))
+		fmt.Fprintf(table, "  failed\t%s: %.200s\n", command.OneLine(level), strings.Join(strings.Fields(e.Error), " "))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/internal/command"
 )
 
 func (f *evalFlags) runRoundRobin(cmd *cobra.Command, entries []contest.Entrant, levels []env.Level) error {
@@ -25,7 +26,9 @@ func (f *evalFlags) runRoundRobin(cmd *cobra.Command, entries []contest.Entrant,
 	if err != nil {
 		return err
 	}
-	if t.Agents = names; f.json {
+	t.Agents = names
+	defer command.Warn(cmd.ErrOrStderr(), t.Warnings()...)
+	if f.json {
 		return printJSON(cmd.OutOrStdout(), t)
 	}
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)

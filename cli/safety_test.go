@@ -2,6 +2,19 @@
 
 package cli
 
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
 // program returns a command that runs this very binary as dashgym, from a shell script in which it is "$0".
 func program(t *testing.T, script string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", script, os.Args[0])

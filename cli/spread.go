@@ -33,9 +33,10 @@ func (*share) Type() string   { return "I/N" }
 
 func mergeCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "merge FILE",
-		Short: "Join the lines that eval --share --json has printed into one result",
-		Args:  takes(1, 1),
+		Use:     "merge FILE",
+		Short:   "Join the lines that eval --share --json has printed into one result",
+		Example: "  dashgym eval GAME --share 1/2 --json > parts.jsonl\n  dashgym eval GAME --share 2/2 --json >> parts.jsonl\n  dashgym merge parts.jsonl",
+		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var parts []*eval.Result
 			_, err := eachRecord(args[0], func(_ int, line []byte) error {
@@ -49,6 +50,7 @@ func mergeCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
+			warnOf(cmd.ErrOrStderr(), merged)
 			return printJSON(cmd.OutOrStdout(), merged)
 		},
 	}

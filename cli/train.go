@@ -28,11 +28,12 @@ func trainCommand() *cobra.Command {
 	f := trainFlags{config: train.DefaultConfig(env.Definition{})}
 	f.config.Curriculum = "" // its default depends on the game
 	cmd := &cobra.Command{
-		Use:   "train GAME",
-		Short: "Train an agent",
-		Long:  "Train an agent. A game may have defaults of its own in place of those below: see dashgym games GAME.",
-		Args:  takes(1, 1),
-		RunE:  func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+		Use:     "train GAME",
+		Short:   "Train an agent",
+		Long:    "Train an agent. A game may have defaults of its own in place of those below: see dashgym games GAME.",
+		Example: "  dashgym train GAME --minutes 10\n  dashgym train GAME --resume --steps 1e8",
+		Args:    takes(1, 1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -166,6 +167,6 @@ func (f *trainFlags) run(cmd *cobra.Command, name string) error {
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Trained for %s steps in %.1f minutes; the last validation score was %s.\n",
 		commas(float64(end.Steps)), end.Seconds/60, figure(display.validation))
-	fmt.Fprintf(cmd.OutOrStdout(), "Score it with: dashgym eval %s --agent %s\n", game.Name, shellWord(f.out))
+	fmt.Fprintf(cmd.OutOrStdout(), "Score it with: dashgym eval %s --agent %s\n", shellWord(game.Name), command.AgentWord(game.Name, f.out))
 	return nil
 }

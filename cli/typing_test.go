@@ -1,5 +1,17 @@
 package cli
 
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dashgym/dashgym/contest"
+	"github.com/dashgym/dashgym/internal/textfile"
+)
+
 func TestWholeNumbersMayBeTypedWithAnExponent(t *testing.T) {
 	t.Chdir(t.TempDir())
 	succeed(t, "train sealed --steps 6.4e2 --hidden 1.6e1,32 --seed 18446744073709551615")

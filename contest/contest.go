@@ -10,6 +10,7 @@ package contest
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"sync"
@@ -23,6 +24,7 @@ import (
 	"github.com/dashgym/dashgym/checkpoints"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/internal/usage"
 )
 
 // A Contest is a game with all that goes with it. Only Game is required.
@@ -128,4 +130,22 @@ func Of(game env.Definition) Contest {
 	c, _ := found.(Contest)
 	c.Game = game
 	return c
+}
+
+// Spec checks the settings, and returns the spec that the game has with them.
+func (c Contest) Spec(settings env.Settings) (spec env.Spec, err error) {
+	err = c.Try(settings, func(game env.Game) error { spec = game.Spec(); return nil })
+	return spec, err
+}
+
+// Try makes an instance of the game for look to inspect, and closes it afterwards.
+func (c Contest) Try(settings env.Settings, look func(env.Game) error) error {
+	game, err := c.Game.Make(settings)
+	if err != nil {
+		return usage.Wrap(err)
+	}
+	if closer, ok := game.(io.Closer); ok {
+		return cmp.Or(look(game), closer.Close())
+	}
+	return look(game)
 }

@@ -1,8 +1,22 @@
 package contest_test
 
 import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/dashgym/dashgym/agents/nn"
+	"github.com/dashgym/dashgym/agents/search"
+	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/contest"
 	_ "github.com/dashgym/dashgym/contest/poker"
+	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/poker"
+	"github.com/dashgym/dashgym/eval"
+	"github.com/dashgym/dashgym/train"
 )
 
 func Example() {

@@ -105,14 +105,15 @@ func (c Contest) exported(checkpoint *checkpoints.Checkpoint, p payload.Payload)
 	if c.Serve == nil {
 		return Exported{}, fmt.Errorf("%s has no executable bots", c.Game.Name)
 	}
-	instance, err := c.Game.Make(p.Settings)
+	policy := agents.Policy{Network: checkpoint.Network, Likeliest: p.Likeliest}
+	err := c.Try(p.Settings, func(game env.Game) error {
+		fixed, ok := game.(agents.FixedDicer)
+		policy.FreshDice = !ok || !fixed.FixedDice()
+		return checkpoint.Fits(game.Spec())
+	})
 	if err != nil {
 		return Exported{}, err
 	}
-	if err := checkpoint.Fits(instance.Spec()); err != nil {
-		return Exported{}, err
-	}
-	policy := agents.Policy{Network: checkpoint.Network, Likeliest: p.Likeliest}
 	bot := Exported{Agent: policy, Policy: policy, Settings: p.Settings}
 	if p.Thinking > 0 {
 		bot.Agent, _, err = c.searcher(checkpoint, policy, Options{Settings: p.Settings, Thinking: p.Thinking, Strategy: p.Strategy})

@@ -95,9 +95,9 @@ func (c Contest) OpenAgent(name string, options Options) (agents.Agent, error) {
 
 // OpenCheckpoint opens a checkpoint that can play the game with these settings.
 func (c Contest) OpenCheckpoint(name string, settings env.Settings) (*checkpoints.Checkpoint, error) {
-	instance, err := c.Game.Make(settings)
+	spec, err := c.Spec(settings)
 	if err != nil {
-		return nil, usage.Wrap(err)
+		return nil, err
 	}
 	baselines := agents.Baselines(c.Game.Name)
 	if baselines[name] != nil {
@@ -111,7 +111,7 @@ func (c Contest) OpenCheckpoint(name string, settings env.Settings) (*checkpoint
 	if err != nil {
 		return nil, err
 	}
-	if err := checkpoint.Fits(instance.Spec()); err != nil {
+	if err := checkpoint.Fits(spec); err != nil {
 		if trained := c.training(checkpoint).Set; checkpoint.Info.Game == c.Game.Name && len(trained) > 0 {
 			text, _ := json.Marshal(trained) // strings always can be
 			err = fmt.Errorf("%w; give --set the settings that it was trained with: %s", err, text)

@@ -31,7 +31,8 @@ type Scoresheet struct {
 	Seed    uint64        `json:"seed"`
 	Games   int           `json:"games"`
 	Steps   int           `json:"steps"`
-	Players []PlayerScore `json:"players"` // in the order of their seats
+	CutOff  int           `json:"cut_off,omitempty"` // games that reached the step limit
+	Players []PlayerScore `json:"players"`           // in the order of their seats
 }
 
 // A PlayerScore is one player's total.
@@ -80,17 +81,15 @@ func (t Tournament) check() error {
 			return usage.Errorf("%s plays only in real time", player.Name)
 		}
 	}
-	game, err := t.Match.Game.Make(t.Match.Settings)
-	if err != nil {
-		return usage.Wrap(err)
-	}
-	if err := game.Reset(t.First); err != nil {
-		return fmt.Errorf("%v: %w", t.First, err)
-	}
-	if sides := env.Teams(game); sides != len(t.Players) {
-		return usage.Errorf("%s takes one player for each of its sides, which is %d here, not %d", t.Match.Game.Name, sides, len(t.Players))
-	}
-	return nil
+	return Of(t.Match.Game).Try(t.Match.Settings, func(game env.Game) error {
+		if err := game.Reset(t.First); err != nil {
+			return fmt.Errorf("%v: %w", t.First, err)
+		}
+		if sides := env.Teams(game); sides != len(t.Players) {
+			return usage.Errorf("%s takes one player for each of its sides, which is %d here, not %d", t.Match.Game.Name, sides, len(t.Players))
+		}
+		return nil
+	})
 }
 
 func (t Tournament) play(ctx context.Context, level env.Level) (*eval.Outcome, error) {
@@ -107,6 +106,9 @@ func (t Tournament) play(ctx context.Context, level env.Level) (*eval.Outcome, e
 
 func (s *Scoresheet) add(o *eval.Outcome) {
 	s.Games, s.Steps = s.Games+1, s.Steps+o.Steps
+	if o.CutOff {
+		s.CutOff++
+	}
 	for side := range s.Players {
 		p := &s.Players[side]
 		if p.Score += o.Scores[side]; o.Failures[side] != nil {

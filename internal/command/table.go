@@ -103,6 +103,9 @@ func (t *Table) Run(cmd *cobra.Command, c contest.Contest, args []string) error 
 		}
 		return err
 	})
+	if sheet.CutOff > 0 {
+		Warn(log, fmt.Sprintf("%d of the games did not end, and were cut off after %d steps", sheet.CutOff, c.Game.StepLimit()))
+	}
 	if err == nil {
 		err = cmp.Or(t.print(cmd.OutOrStdout(), sheet), left)
 	}
@@ -156,7 +159,7 @@ func (t *Table) fitSettings(c contest.Contest, names []string) (err error) {
 		t.Settings = c.KeyboardSettings.With(t.Settings)
 	}
 	if t.Settings, err = c.SettingsFor(t.Settings, names...); err == nil {
-		_, err = c.Game.Make(t.Settings)
+		_, err = c.Spec(t.Settings)
 	}
 	return usage.Wrap(err)
 }

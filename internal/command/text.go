@@ -14,6 +14,9 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/internal/harmless"
 )
 
