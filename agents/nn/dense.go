@@ -48,7 +48,7 @@ func (l dense) multiply(p *pass, y []float32, xs [][]float32, relu bool) {
 		if relu && i == len(l.matrices)-1 {
 			product.Floor = 0
 		}
-		kernel.Multiply(&product)
+		p.skipper.Multiply(&product)
 		product.Init, product.InitRow = y, l.width()
 	}
 }
@@ -66,7 +66,7 @@ func (l dense) backwardFrom(p *pass, w *work, dz []float32) {
 	addBiasGradient(p, l.bias, dz, p.rows)
 	for i, m := range l.matrices {
 		sum := m.in(p.grad)
-		kernel.Multiply(&kernel.Product{
+		p.skipper.Multiply(&kernel.Product{
 			M: m.rows, K: p.rows, N: m.stride, A: w.xs[i], ARow: 1, ACol: m.rows, B: dz,
 			Init: sum, InitRow: m.stride, Floor: noFloor, C: sum,
 		})
@@ -86,7 +86,7 @@ func (l dense) inputGradient(p *pass, w *work, input int, dz []float32) {
 	if wide != m.rows {
 		dx = grow(&w.scratch, p.rows*wide)
 	}
-	kernel.Multiply(&kernel.Product{
+	p.skipper.Multiply(&kernel.Product{
 		M: p.rows, K: m.cols, N: wide, A: dz, ARow: m.stride, ACol: 1, B: transposed,
 		Init: transposed[m.cols*wide:], Floor: noFloor, C: dx,
 	})

@@ -16,3 +16,7 @@ func rememberBack(dSums, carried, dAfter, before, sums []float32) {
 func normalise(out, x, means, scales []float32, limit float32) {
 	normalisePortable(out, x, means, scales, limit, 0)
 }
+
+type skipBuffers struct{}
+
+func (*Skipper) multiply(p *Product) { multiply(p) }

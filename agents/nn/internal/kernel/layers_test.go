@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"testing"
 )
 
 // patches returns the offsets of a random convolution on a grid of 7 by 9 cells.
@@ -62,4 +63,26 @@ func init() {
 			return x
 		},
 	})
+}
+
+func TestSkippingZerosChangesNoBit(t *testing.T) {
+	var skipper Skipper
+	for seed := range uint64(100) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		m, k, n := 1+r.IntN(1<<r.IntN(8)), 100+r.IntN(200), Align*(3+r.IntN(10))
+		p := Product{M: m, K: k, N: n, A: numbers(r, m*k), ARow: k, ACol: 1, B: numbers(r, k*n), Init: numbers(r, n), C: numbers(r, m*n)}
+		Gate(p.A, p.A, p.A)
+		clear(p.A[:r.IntN(k)])
+		twin := p
+		twin.C = slices.Clone(p.C)
+		if r.IntN(2) == 0 { // transposed and accumulating, as for a gradient
+			for _, q := range []*Product{&p, &twin} {
+				q.ARow, q.ACol, q.Init, q.InitRow, q.Floor = 1, m, q.C, n, lowest
+			}
+		}
+		skipper.Multiply(&p)
+		if Multiply(&twin); !slices.Equal(p.C, twin.C) {
+			t.Fatalf("seed %d: the products of %d x %d x %d differ", seed, m, k, n)
+		}
+	}
 }
