@@ -70,6 +70,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(trainCommand(), evalCommand(), exportCommand(), plotCommand(), playCommand(),
+		traceCommand(), sweepCommand(), jobCommand(),
 		replayCommand(), inspectCommand(), benchCommand(), gamesCommand(), mergeCommand(), collectCommand(), bridgeCommand())
 	command.ReadNumbersAsTyped(root)
 	for _, cmd := range append(root.Commands(), root) {

@@ -64,7 +64,7 @@ func (f *matchFlags) settle(cmd *cobra.Command, args []string) ([]env.Level, err
 	if len(f.agents) == 0 {
 		f.agents = []string{checkpoints.PretrainedName}
 	}
-	f.contest = contest.Of(game)
+	f.contest, f.agents = contest.Of(game), withSweepsRuns(game, f.agents)
 	if err := f.check(); err != nil {
 		return nil, err
 	}

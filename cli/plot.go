@@ -38,7 +38,7 @@ func plotCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		chart.Runs, chart.ByTime = paths, axis == "time"
 		chart.Format = strings.ToLower(strings.TrimPrefix(filepath.Ext(out), "."))
-		chart.Warn = func(warning string) { fmt.Fprintln(cmd.ErrOrStderr(), warning) }
+		chart.Warn = func(warning string) { command.Warn(cmd.ErrOrStderr(), warning) }
 		switch {
 		case !slices.Contains([]string{"png", "svg", "pdf"}, chart.Format):
 			return usagef("--out is %q: want a file that ends in .png, .svg or .pdf", out)

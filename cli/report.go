@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -19,10 +20,11 @@ type report struct {
 	*eval.Result
 	Agents      []*eval.Result    `json:"agents,omitempty"`
 	Differences []eval.Difference `json:"differences,omitempty"`
+	Settings    []comparedSetting `json:"settings,omitempty"`
 }
 
 func newReport(results []*eval.Result) report {
-	r := report{Result: results[0]}
+	r := report{Result: results[0], Settings: compareSettings(results)}
 	for _, other := range results[1:] {
 		r.Agents, r.Differences = results, append(r.Differences, eval.Compare(other, results[0]))
 	}
@@ -53,7 +55,7 @@ func printResults(out io.Writer, game env.Definition, results []*eval.Result) er
 		}
 		printDetails(table, r)
 	}
-	return table.Flush()
+	return cmp.Or(table.Flush(), printSettings(out, compareSettings(results)))
 }
 
 // warnOf prints the reasons to distrust each result.

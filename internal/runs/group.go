@@ -14,7 +14,7 @@ import (
 type Group struct {
 	Runs []int // their places in the list that was grouped
 	// Set holds the group's values of the settings that tell it from the others. It is empty if none does.
-	Set map[string]any
+	Set map[string]string
 	// Label is Set as text, or else the path of the first run.
 	Label string
 }
@@ -35,14 +35,14 @@ func GroupRepeats(list []Run) []Group {
 		if !found && r.Settings != nil {
 			bySettings[key] = len(groups)
 		}
-		groups, firsts = append(groups, Group{Runs: []int{i}, Set: map[string]any{}}), append(firsts, r)
+		groups, firsts = append(groups, Group{Runs: []int{i}, Set: map[string]string{}}), append(firsts, r)
 	}
 	keys, uses := telling(firsts), map[string]int{}
 	for i, r := range firsts {
 		var parts []string
 		for _, key := range keys {
 			if r.Settings != nil {
-				groups[i].Set[key] = r.Settings[key]
+				groups[i].Set[key] = r.Text(key)
 				parts = append(parts, strings.TrimPrefix(key, GamePrefix)+"="+r.Text(key))
 			}
 		}

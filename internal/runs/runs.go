@@ -21,6 +21,7 @@ const (
 	MetricsFile = "metrics.jsonl"
 	SweepFile   = "sweep.json"
 	BestFile    = "best.json"
+	LockFile    = ".lock"
 )
 
 const maxConfigBytes = 1 << 20
@@ -84,7 +85,7 @@ func keepWhatIsLearned(settings map[string]any) {
 // own files, which DIR/* names too.
 func Expand(paths []string) (expanded []string) {
 	for _, path := range paths {
-		if file := filepath.Base(path); (file == SweepFile || file == BestFile) && exists(filepath.Dir(path), SweepFile) {
+		if file := filepath.Base(path); slices.Contains([]string{SweepFile, BestFile, LockFile}, file) && exists(filepath.Dir(path), SweepFile) {
 			continue
 		}
 		if inside := runsIn(path); len(inside) > 0 {

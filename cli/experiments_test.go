@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/cli/internal/sweep"
+	"github.com/dashgym/dashgym/eval"
+)
+
+func TestTracePlaysTheGamesOfEval(t *testing.T) {
+	for _, flags := range []string{
+		"jsdash --seeds 3-4 --set frames=60",
+		"lifter --seeds 3 --search --nodes 300",
+		"poker --seeds 7-8 --against random --moves likeliest",
+		"poker --seeds 9 --agent random",
+	} {
+		var ends []traceLine
+		for text := range strings.Lines(succeed(t, "trace "+flags)) {
+			line := decode[traceLine](t, text)
+			if n := len(ends) - 1; n >= 0 && *ends[n].Seed == *line.Seed {
+				ends = ends[:n]
+			}
+			if ends = append(ends, line); (line.Probs == nil) != strings.Contains(flags, "--agent random") || len(line.Features) == 0 {
+				t.Fatalf("%s: %s", flags, text)
+			}
+		}
+		episodes := decode[eval.Result](t, succeed(t, "eval --json "+flags)).Episodes
+		if !slices.EqualFunc(ends, episodes, func(end traceLine, e eval.Episode) bool {
+			return end.Score == e.Score && end.Cause == e.Cause && (e.Rivalry != nil || end.Step == e.Steps-1)
+		}) {
+			t.Errorf("%s: the trace ends in %+v, and eval has %+v", flags, ends, episodes)
+		}
+	}
+	whole := slices.Collect(strings.Lines(succeed(t, "trace jsdash --seeds 1-2 --set frames=5")))
+	if got := succeed(t, "trace jsdash --seeds 1-2 --set frames=5 --limit 2"); got != whole[0]+whole[1]+whole[5]+whole[6] {
+		t.Errorf("--limit 2 gave %s", got)
+	}
+}
+
+const tinySweep = "jsdash --steps 512 --envs 16 --horizon 16 --batch 256 --validation-seeds 2 --workers 2 "
+
+func TestASweepTrainsAsTrainDoesAndEvalComparesItsSettings(t *testing.T) {
+	t.Chdir(t.TempDir())
+	line := "sweep " + tinySweep + "--vary hidden=16,32x16 --vary frames=40 --repeats 2 --out s"
+	result := decode[sweep.Result](t, succeed(t, line+" --json"))
+	best := result.Settings[0]
+	if len(result.Settings) != 2 || len(best.Runs) != 2 || best.Mean < result.Settings[1].Mean || best.CI95 == nil {
+		t.Fatalf("got %+v", result)
+	}
+	succeed(t, "train jsdash --config s/best.json --seed 2 --workers 1 --out best")
+	succeed(t, "train "+tinySweep+"--hidden 32,16 --set frames=40 --seed 2 --workers 1 --out alone")
+	for a, b := range map[string]string{"best": best.Runs[1], "alone": "s/hidden=32x16_frames=40_seed=2"} {
+		if first, second := weightsOf(t, a), weightsOf(t, b); first != second {
+			t.Errorf("%s and %s have different weights", a, b)
+		}
+	}
+	before := read(t, best.Runs[0]+"/metrics.jsonl")
+	if table := succeed(t, line); !strings.Contains(table, "hidden=32x16, frames=40  2") || read(t, best.Runs[0]+"/metrics.jsonl") != before {
+		t.Errorf("going on with a finished sweep gave %s", table)
+	}
+
+	scored := decode[report](t, succeed(t, "eval jsdash --agent s random --seeds 1-3 --set frames=40 --json"))
+	if s := scored.Settings; len(s) != 2 || len(scored.Agents) != 5 || s[1].Set["hidden"] != "32,16" || s[1].Difference.CI95 == nil ||
+		math.Abs(s[0].Mean-(scored.Agents[0].Mean+scored.Agents[1].Mean)/2) > 1e-9 {
+		t.Errorf("got %+v", s)
+	}
+	if text := succeed(t, "eval jsdash --agent s/* --seeds 1 --set frames=40"); !strings.Contains(text, "\nhidden=32,16  2") {
+		t.Errorf("got %s", text)
+	}
+
+	for flags, want := range map[string]string{
+		"--vary gama=0.9 --out t":                          `nearest is "gamma"`,
+		"--vary gamma=0.9,2 --out t":                       "with gamma=2: gamma is 2",
+		"--vary gamma=0.5..2 --out t":                      "with gamma=2: gamma is 2",
+		"--vary envs=1,2 --out t":                          "both varied and given",
+		"--vary gamma=0.9 --out best":                      "holds a single run",
+		"--vary gamma=0.9 --out s":                         "holds another sweep",
+		"--vary gamma=0.9 --config s/best.json --out s/./": "would overwrite the input",
+	} {
+		if status, _, stderr := call(t, "sweep "+tinySweep+flags); status != 2 || !strings.Contains(stderr, want) {
+			t.Errorf("%s: exit status %d and %s", flags, status, stderr)
+		}
+	}
+}
+
+func TestASearchStopsItsRunsPartWay(t *testing.T) {
+	t.Chdir(t.TempDir())
+	line := "sweep jsdash --set frames=40 --vary learning-rate=1e-5..0.01 --trials 10 --steps 2048 --envs 16 --horizon 16 --batch 64 --hidden 16 "
+	result := decode[sweep.Result](t, succeed(t, line+"--validate-every 256 --validation-seeds 8 --workers 1 --out s --json"))
+	stopped := 0
+	for _, s := range result.Settings {
+		c, err := checkpoints.Load(s.Runs[0] + "/latest.safetensors")
+		if s.StoppedAt > 0 {
+			stopped++
+		} else {
+			s.StoppedAt = 1
+		}
+		if err != nil || float64(c.Info.Steps) != 2048*s.StoppedAt {
+			t.Errorf("%+v has trained for %d steps: %v", s, c.Info.Steps, err)
+		}
+	}
+	if stopped == 0 || result.Settings[0].StoppedAt > 0 {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func weightsOf(t *testing.T, run string) string {
+	t.Helper()
+	c, err := checkpoints.Open(run, "jsdash")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fmt.Sprint(c.Network.Tensors())
+}

@@ -1,0 +1,155 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/runs"
+	"github.com/dashgym/dashgym/internal/suggest"
+	"github.com/dashgym/dashgym/train"
+)
+
+// Two keys that can be varied, though they are no ordinary settings.
+const (
+	SeedKey   = "seed"   // gives the repeats
+	ConfigKey = "config" // names whole config files
+)
+
+// An Axis is one setting that a sweep varies, over a list of values or over a range.
+type Axis struct {
+	Name      string   `json:"-"`   // as the user typed it
+	Key       string   `json:"key"` // as in a config file, or after [runs.GamePrefix] for a setting of the game
+	Values    []string `json:"values,omitempty"`
+	Low       float64  `json:"low,omitempty"`
+	High      float64  `json:"high,omitempty"`
+	whole     bool
+	separator string // of the items in a value that is a list
+}
+
+var gameKey = regexp.MustCompile(`^set[=.]`)
+
+// ParseAxis reads KEY=A,B or KEY=LOW..HIGH. The key is a flag or setting of train, or else a setting of the game,
+// which may be marked as one with "set." or "set=".
+func ParseAxis(text string, game env.Definition) (Axis, error) {
+	prefix := gameKey.FindString(text)
+	name, values, ok := strings.Cut(text[len(prefix):], "=")
+	if name = strings.TrimSpace(name); !ok || name == "" {
+		return Axis{}, errors.New("want KEY=A,B or KEY=LOW..HIGH")
+	}
+	a := Axis{Name: prefix + name}
+	numeric, err := a.find(name, prefix != "", game)
+	if err != nil {
+		return a, err
+	}
+	from, to, _ := strings.Cut(values, "..")
+	low, lowErr := strconv.ParseFloat(strings.TrimSpace(from), 64)
+	high, highErr := strconv.ParseFloat(strings.TrimSpace(to), 64)
+	if lowErr != nil || highErr != nil {
+		return a, a.list(values)
+	}
+	if game.AnySettings && strings.HasPrefix(a.Key, runs.GamePrefix) {
+		a.whole = !strings.ContainsAny(from+to, ".eE")
+	}
+	switch a.Low, a.High = low, high; {
+	case !numeric || a.Key == SeedKey:
+		return a, fmt.Errorf("%s cannot take a range: list its values, as in %[1]s=A,B", name)
+	case !(low < high) || math.IsInf(high-low, 0):
+		return a, errors.New("want a range from a lower number to a higher one")
+	case a.whole && (low != math.Trunc(low) || high != math.Trunc(high)):
+		return a, fmt.Errorf("%s takes whole numbers", name)
+	}
+	return a, nil
+}
+
+// find sets the key that the name stands for, and reports whether its value is a number.
+func (a *Axis) find(name string, ofGame bool, game env.Definition) (numeric bool, err error) {
+	var known []string
+	if !ofGame {
+		switch a.Key = strings.ReplaceAll(strings.TrimPrefix(name, "--"), "-", "_"); a.Key {
+		case ConfigKey:
+			return false, nil
+		case "workers":
+			return false, errors.New("workers cannot be varied: the runs share them")
+		}
+		for field := range reflect.TypeFor[train.Config]().Fields() {
+			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if field.Tag.Get("help") == "" {
+				continue
+			}
+			if known = append(known, key); key == a.Key {
+				return a.take(reflect.Zero(field.Type)), nil
+			}
+		}
+	}
+	a.Key = runs.GamePrefix + name
+	for _, option := range game.Options {
+		if known = append(known, option.Name); option.Name == name {
+			a.whole = option.Whole
+			return len(option.Choices) == 0, nil
+		}
+	}
+	if game.AnySettings {
+		return true, nil
+	}
+	return false, suggest.Unknown("setting", name, known)
+}
+
+// take notes the type of the setting, and reports whether it is a number.
+func (a *Axis) take(zero reflect.Value) (numeric bool) {
+	switch zero.Interface().(type) {
+	case []int:
+		a.separator = "x+"
+	case []string:
+		a.separator = "+"
+	}
+	a.whole = zero.CanInt() || zero.CanUint()
+	return a.whole || zero.CanFloat()
+}
+
+// item matches one value of a list, in which a comma between brackets divides nothing.
+var item = regexp.MustCompile(`(?:\[[^\]]*\]|[^,])+`)
+
+func (a *Axis) list(text string) error {
+	for _, value := range item.FindAllString(text, -1) {
+		if value = strings.TrimSpace(value); slices.Contains(a.Values, value) {
+			return fmt.Errorf("%q is there twice", value)
+		} else if value != "" {
+			a.Values = append(a.Values, value)
+		}
+	}
+	if a.Values == nil {
+		return errors.New("there are no values")
+	}
+	return nil
+}
+
+// Items returns the items of a value, such as 128x64 or [128,64], if the setting is a list.
+func (a Axis) Items(value string) []string {
+	return strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(a.separator+"[], ", r) })
+}
+
+// at returns the value that lies a share of the way along a range. One that spans a factor of ten is logarithmic.
+func (a Axis) at(share float64) string {
+	low, high := a.Low, a.High
+	if a.whole {
+		high++ // so that the last number is as likely as the others
+	}
+	x := low + share*(high-low)
+	if a.Low > 0 && a.High >= 10*a.Low {
+		x = low * math.Pow(high/low, share)
+	}
+	if a.whole {
+		return strconv.FormatFloat(min(math.Floor(x), a.High), 'f', 0, 64)
+	}
+	// Keep three digits of what the range leaves open, so that 0.99..0.999 gives 0.99437.
+	digits := 3 + max(0, int(math.Log10(math.Abs(x)/(high-low)+1e-9)))
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+	return strconv.FormatFloat(max(low, min(x, high)), 'f', -1, 64)
+}

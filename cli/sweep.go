@@ -1,0 +1,236 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/dashgym/dashgym/cli/internal/sweep"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/atomicfile"
+	"github.com/dashgym/dashgym/internal/command"
+	"github.com/dashgym/dashgym/internal/runs"
+	"github.com/dashgym/dashgym/train"
+)
+
+const (
+	gridRepeats  = 3
+	searchTrials = 20
+)
+
+type sweepFlags struct {
+	sweep.Sweep
+	train    trainFlags
+	vary     []string
+	json     bool
+	delegate int
+}
+
+func sweepCommand() *cobra.Command {
+	var f sweepFlags
+	cmd := &cobra.Command{
+		Use:   "sweep GAME --vary KEY=A,B|KEY=LOW..HIGH... --out DIR",
+		Short: "Train with several settings, and compare them",
+		Long: "Train every mix of some settings on several seeds, or search ranges of them and stop poor trials early.\n" +
+			"It prints each setting's mean validation score over its runs, and writes the best as DIR/best.json.\n" +
+			"The same command goes on after an interruption. --steps and --minutes are for each run, and --workers for all of them.",
+		Example: `  dashgym sweep GAME --vary learning-rate=0.001,0.003 --vary hidden=128x64,256x128 --steps 2e6 --out runs/grid
+  dashgym sweep GAME --vary learning-rate=0.0003..0.01 --vary gamma=0.9..0.999 --trials 30 --steps 1e6 --out runs/search`,
+		Args: takes(1, 1),
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&f.vary, "vary", nil, "a setting of train or of the game, as `KEY=A,B` or KEY=LOW..HIGH; may be repeated")
+	flags.IntVar(&f.Repeats, "repeats", 0, fmt.Sprintf("runs of each setting, on consecutive seeds (default %d in a grid, 1 in a search)", gridRepeats))
+	flags.IntVar(&f.Trials, "trials", 0, fmt.Sprintf("search this many settings (default %d if there is a range, and else the whole grid)", searchTrials))
+	flags.StringVarP(&f.Dir, "out", "o", "", "the sweep's `directory`")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	flags.Bool("resume", true, "a sweep always goes on from where it was")
+	flags.IntVar(&f.delegate, "delegate", 0, "hand this many `jobs` at a time to a driver on standard output")
+	_, _, _ = flags.MarkHidden("resume"), flags.MarkHidden("delegate"), cmd.MarkFlagRequired("out")
+	addTrainSettings(cmd, &f.train)
+	return cmd
+}
+
+func addTrainSettings(cmd *cobra.Command, f *trainFlags) {
+	f.config = train.DefaultConfig(env.Definition{})
+	f.config.Curriculum = ""
+	cmd.Flags().StringVar(&f.configFile, "config", "", "a JSON `file` of settings; flags override it")
+	f.settings = addSettingsFlag(cmd)
+	addConfigFlags(cmd.Flags(), &f.config)
+	cmd.MarkFlagsMutuallyExclusive("steps", "minutes")
+	cmd.MarkFlagsMutuallyExclusive("from", "hidden")
+}
+
+func (f *sweepFlags) run(cmd *cobra.Command, args []string) (err error) {
+	if f.Game, err = lookupGame(args[0]); err != nil {
+		return err
+	}
+	if err := cmp.Or(f.readAxes(cmd.Flags()), f.readSize(cmd.Flags())); err != nil {
+		return err
+	}
+	best := filepath.Join(f.Dir, runs.BestFile)
+	for _, path := range f.configFiles() {
+		if err := atomicfile.CheckOutput(best, path); err != nil {
+			return usage(err)
+		}
+	}
+	ctx, stop := context.WithCancel(cmd.Context())
+	defer stop()
+	f.Configure = func(values map[string]string) (train.Config, error) { return f.configure(cmd.Flags(), values) }
+	f.Log = func(text string) { cmd.PrintErrln(command.OneLine(text)) }
+	f.Train = func(ctx context.Context, job sweep.Job) error { return job.Train(ctx, f.Game) }
+	if f.Remote = f.delegate > 0; f.Remote {
+		f.Workers, f.Train = f.delegate, sweep.Delegate(cmd.InOrStdin(), command.Raw(cmd.OutOrStdout()), stop)
+	}
+	result, err := f.Run(ctx)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return fmt.Errorf("stopped, and saved in %s: the same command goes on from there", f.Dir)
+	case errors.As(err, new(sweep.Refusal)):
+		return usage(err)
+	case err != nil:
+		return err
+	case f.json:
+		return printJSON(cmd.OutOrStdout(), result)
+	}
+	return f.print(cmd.OutOrStdout(), result)
+}
+
+func (f *sweepFlags) readAxes(flags *pflag.FlagSet) error {
+	if len(f.vary) == 0 {
+		return usagef("there is nothing to vary: give --vary KEY=A,B or --vary KEY=LOW..HIGH")
+	}
+	for _, text := range f.vary {
+		axis, err := sweep.ParseAxis(text, f.Game)
+		if err != nil {
+			return usagef("--vary %.80q: %w", text, err)
+		}
+		name, ofGame := strings.CutPrefix(axis.Key, runs.GamePrefix)
+		if _, set := f.train.settings[name]; ofGame && set || !ofGame && flags.Changed(flagOf(axis)) {
+			return usagef("%s is both varied and given one value: leave one out", name)
+		}
+		f.Axes = append(f.Axes, axis)
+	}
+	return nil
+}
+
+func flagOf(axis sweep.Axis) string { return strings.ReplaceAll(axis.Key, "_", "-") }
+
+func (f *sweepFlags) readSize(flags *pflag.FlagSet) error {
+	seeded := slices.ContainsFunc(f.Axes, func(a sweep.Axis) bool { return a.Key == sweep.SeedKey })
+	for name, n := range map[string]int{"repeats": f.Repeats, "trials": f.Trials} {
+		if flags.Changed(name) && (n < 1 || n > sweep.MaxRuns) {
+			return usagef("--%s is %d: want 1 to %d", name, n, sweep.MaxRuns)
+		}
+	}
+	if seeded && f.Repeats > 1 {
+		return usagef("--vary seed gives the repeats: leave out --repeats")
+	}
+	if slices.ContainsFunc(f.Axes, func(a sweep.Axis) bool { return a.Values == nil }) {
+		f.Trials = cmp.Or(f.Trials, searchTrials)
+	}
+	if f.Trials > 0 || seeded {
+		f.Repeats = cmp.Or(f.Repeats, 1)
+	}
+	f.Repeats = cmp.Or(f.Repeats, gridRepeats)
+	if f.Workers = f.train.config.Workers; f.Workers < 1 || f.Workers > command.MaxWorkers {
+		return usagef("--workers is %d: want 1 to %d", f.Workers, command.MaxWorkers)
+	}
+	return nil
+}
+
+func (f *sweepFlags) configFiles() []string {
+	if i := slices.IndexFunc(f.Axes, func(a sweep.Axis) bool { return a.Key == sweep.ConfigKey }); i >= 0 {
+		return f.Axes[i].Values
+	}
+	return []string{f.train.configFile}
+}
+
+// configure returns the settings that train would take from the given flags, with the values as further flags.
+func (f *sweepFlags) configure(given *pflag.FlagSet, values map[string]string) (train.Config, error) {
+	cmd, t := &cobra.Command{}, &trainFlags{}
+	addTrainSettings(cmd, t)
+	command.ReadNumbersAsTyped(cmd)
+	flags := cmd.Flags()
+	flags.VisitAll(func(flag *pflag.Flag) { flag.Changed = given.Changed(flag.Name) && flag.Name != "workers" })
+	t.config, t.configFile, t.settings = f.train.config, f.train.configFile, f.train.settings.With(nil)
+	for _, axis := range f.Axes {
+		value, varied := values[axis.Key]
+		if !varied {
+			continue
+		}
+		if name, ofGame := strings.CutPrefix(axis.Key, runs.GamePrefix); ofGame {
+			t.settings[name] = value
+			continue
+		}
+		flag := flags.Lookup(flagOf(axis))
+		if strings.HasSuffix(flag.Value.Type(), "Slice") {
+			value = strings.Join(axis.Items(value), ",")
+		}
+		if err := flag.Value.Set(value); err != nil {
+			return train.Config{}, err
+		}
+		flag.Changed = true
+	}
+	if err := cmd.ValidateFlagGroups(); err != nil {
+		return train.Config{}, err
+	}
+	return t.settle(flags, f.Game)
+}
+
+func (f *sweepFlags) print(out io.Writer, result *sweep.Result) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "setting\truns\tvalidation score (95% interval)\tagainst the best")
+	for _, s := range result.Settings {
+		remark := overRuns(s.Difference)
+		if s.StoppedAt > 0 {
+			remark = fmt.Sprintf("stopped at %.0f%% of the budget", 100*s.StoppedAt)
+		}
+		if s.Failed > 0 {
+			remark = strings.TrimPrefix(fmt.Sprintf("%s; %d more failed", remark, s.Failed), "; ")
+		}
+		fmt.Fprintf(table, "%s\t%d\t%s\t%s\n", command.OneLine(s.Label), len(s.Runs), overRuns(&s.Estimate), remark)
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	if n := len(result.Failures); n > 0 {
+		fmt.Fprintf(out, "\nOf the runs, %d failed. The first is %s: %s\n", n, command.OneLine(result.Failures[0].Run), command.OneLine(result.Failures[0].Error))
+	}
+	if slices.ContainsFunc(f.Axes, func(a sweep.Axis) bool { return strings.HasPrefix(a.Key, runs.GamePrefix) }) {
+		fmt.Fprintln(out, "\nEach run was validated with its own settings of the game. To score all of them on one game, use eval.")
+	}
+	fmt.Fprintf(out, "\nTrain the best with: dashgym train %s --config %s\n", shellWord(f.Game.Name), shellWord(result.Config))
+	_, err := fmt.Fprintf(out, "See the runs with:   dashgym report %s --out report.html\n", shellWord(f.Dir))
+	return err
+}
+
+// jobCommand is the far end of sweep --delegate.
+func jobCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "job", Short: "Train a job from sweep --delegate, which is read from standard input", Hidden: true, Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var job sweep.Job
+			if err := json.NewDecoder(cmd.InOrStdin()).Decode(&job); err != nil {
+				return fmt.Errorf("read the job: %w", err)
+			}
+			game, err := lookupGame(job.Config.Game)
+			if err != nil {
+				return err
+			}
+			return job.Train(cmd.Context(), game)
+		},
+	}
+}
