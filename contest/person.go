@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval"
@@ -19,13 +20,15 @@ import (
 // Human is the player's name that stands for a person at the keyboard.
 const Human = "human"
 
+const maxNumbersShown = 2000
+
 // ErrQuit is why a game stops when a person types quit.
 var ErrQuit = errors.New("the player quit")
 
 // Person seats someone who is shown the game on out, and answers with an action's name or number on each line of in.
 // If they quit or the input ends, stop is called with the reason. It should cancel the match's context.
 func (c Contest) Person(in *bufio.Scanner, out io.Writer, stop func(cause error)) Entrant {
-	e := Entrant{Name: Human, Method: "keyboard", Bot: person{contest: c, in: in, out: out, stop: stop}}
+	e := Entrant{Name: Human, Method: "keyboard", Bot: person{contest: c, in: in, out: out, stop: stop, hint: new(sync.Once)}}
 	if c.Keyboard != nil {
 		e.Bot = c.Keyboard(in, out)
 	}
@@ -37,6 +40,7 @@ type person struct {
 	in      *bufio.Scanner
 	out     io.Writer
 	stop    func(error)
+	hint    *sync.Once
 
 	// For one episode:
 	ctx    context.Context
@@ -47,6 +51,11 @@ type person struct {
 
 func (p person) Start(ctx context.Context, game env.Game, seat int) eval.Guest {
 	p.ctx, p.game, p.first = ctx, game, seat
+	if _, drawn := game.(env.Drawer); drawn && !p.contest.PerfectInformation && p.contest.Show == nil {
+		p.hint.Do(func() {
+			fmt.Fprintln(p.out, "The game's picture is left out, since its contest.Contest does not declare PerfectInformation.")
+		})
+	}
 	p.noteActors()
 	return &p
 }
@@ -59,10 +68,19 @@ func (p *person) Act(seat int) int {
 	seen := env.NewObservation(spec)
 	seen.Read(p.game, seat)
 	fmt.Fprintf(p.out, "\n%s\n", p.describe(seat))
-	var names, choices []string
-	for action, legal := range seen.Legal {
-		if names = append(names, actionName(spec, action)); legal {
-			choices = append(choices, strings.TrimSuffix(fmt.Sprintf("%d=%s", action, names[action]), "="+strconv.Itoa(action)))
+	names := make([]string, spec.Actions)
+	for action := range names {
+		names[action] = spec.ActionName(action)
+	}
+	// Numbers stand for actions too, unless the names are numbers themselves.
+	numbered := !slices.ContainsFunc(names, func(name string) bool { _, err := strconv.Atoi(name); return err == nil })
+	var choices []string
+	for action, name := range names {
+		if numbered {
+			name = fmt.Sprintf("%d=%s", action, name)
+		}
+		if seen.Legal[action] {
+			choices = append(choices, name)
 		}
 	}
 	if len(choices) == 0 {
@@ -76,7 +94,7 @@ func (p *person) Act(seat int) int {
 			return 0
 		}
 		word := strings.TrimSpace(strings.TrimPrefix(p.in.Text(), "\ufeff"))
-		action, err := parseAction(word, names)
+		action, err := parseAction(word, names, numbered)
 		switch {
 		case word == "":
 		case err != nil && (strings.EqualFold(word, "quit") || strings.EqualFold(word, "q")):
@@ -92,15 +110,14 @@ func (p *person) Act(seat int) int {
 	}
 }
 
-// parseAction takes a name before a number, since a game may name its actions "1", "2" and so on.
-func parseAction(word string, names []string) (int, error) {
+func parseAction(word string, names []string, numbered bool) (int, error) {
 	if action := slices.Index(names, word); action >= 0 {
 		return action, nil
 	}
 	if action := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, word) }); action >= 0 {
 		return action, nil
 	}
-	if action, err := strconv.Atoi(word); err == nil && action >= 0 && action < len(names) {
+	if action, err := strconv.Atoi(word); numbered && err == nil && action >= 0 && action < len(names) {
 		return action, nil
 	}
 	return 0, suggest.Unknown("action", word, names)
@@ -108,7 +125,7 @@ func parseAction(word string, names []string) (int, error) {
 
 func (p *person) Watch(actions []int) {
 	for _, seat := range p.others {
-		fmt.Fprintf(p.out, "Seat %d plays %s.\n", seat, actionName(p.game.Spec(), actions[seat]))
+		fmt.Fprintf(p.out, "Seat %d plays %s.\n", seat, p.game.Spec().ActionName(actions[seat]))
 	}
 	p.noteActors()
 }
@@ -170,16 +187,12 @@ func observationText(game env.Game, seat int) string {
 	for row := range slices.Chunk(seen.Cells, max(1, spec.Grid.Width)) {
 		lines = append(lines, fmt.Sprintf("%2d", row))
 	}
+	if len(seen.Channels) > maxNumbersShown {
+		seen.Channels = nil
+		lines = append(lines, fmt.Sprintf("a picture of %d by %d cells, which is too large to print", spec.Grid.Width, spec.Grid.Height))
+	}
 	for row := range slices.Chunk(seen.Channels, max(1, spec.Grid.Width*spec.Grid.Channels)) {
 		lines = append(lines, fmt.Sprintf("%.2g", slices.Collect(slices.Chunk(row, spec.Grid.Channels))))
 	}
 	return strings.Trim(strings.Join(lines, "\n"), "\n")
-}
-
-// actionName is what a person types for an action.
-func actionName(spec env.Spec, action int) string {
-	if action >= 0 && action < len(spec.ActionNames) && spec.ActionNames[action] != "" {
-		return spec.ActionNames[action]
-	}
-	return strconv.Itoa(action)
 }

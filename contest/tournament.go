@@ -78,7 +78,7 @@ func (t Tournament) Play(ctx context.Context) (Scoresheet, error) {
 func (t Tournament) check() error {
 	for _, player := range t.Players {
 		if player.Bot == nil {
-			return usage.Errorf("%s plays only in real time", player.Name)
+			return usage.Errorf("%s plays only against the clock: score it with eval", player.Name)
 		}
 	}
 	return Of(t.Match.Game).Try(t.Match.Settings, func(game env.Game) error {
