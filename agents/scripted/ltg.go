@@ -1,6 +1,8 @@
 package scripted
 
 import (
+	"math/rand/v2"
+
 	"github.com/dashgym/dashgym/agents"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/ltg"
@@ -12,19 +14,36 @@ func init() {
 		return agents.PlayerFunc(func() int { return ltg.Action(ltg.Move{Left: true, Card: ltg.I}) })
 	}))
 	agents.Register(ltg.Name, "random", agents.AgentFunc(randomMoves))
+	agents.Register(ltg.Name, "macros", agents.AgentFunc(randomMacros))
 	agents.Register(ltg.Name, "sniper", working(sniper))
 	agents.Register(ltg.Name, "rush", working(rush))
 	agents.Register(ltg.Name, "looper", working(looper))
 }
 
-// randomMoves picks among the raw moves, whatever the network's actions are. The opening seeds it.
-func randomMoves(game env.Game, seat int) agents.Player {
+// openingDice are seeded by the opening, which is all that varies from one level to the next.
+func openingDice(game env.Game, seat int) *rand.Rand {
 	keys := []uint64{uint64(seat)}
 	for _, move := range game.(*ltg.Game).Moves() {
 		keys = append(keys, uint64(ltg.Action(move)))
 	}
-	random := hashrand.New(keys...)
+	return hashrand.New(keys...)
+}
+
+// randomMoves picks among the raw moves, whatever the network's actions are.
+func randomMoves(game env.Game, seat int) agents.Player {
+	random := openingDice(game, seat)
 	return agents.PlayerFunc(func() int { return ltg.Action(ltg.MoveNumbered(random.IntN(ltg.Moves))) })
+}
+
+// randomMacros picks evenly among the macros that can be done. It shows what the macros achieve with no learning.
+func randomMacros(game env.Game, seat int) agents.Player {
+	random, count := openingDice(game, seat), len(ltg.Macros())
+	return working(func(w *ltg.Workshop) (order ltg.Order) {
+		for order == nil { // waiting can always be done
+			order = w.Macro(random.IntN(count))
+		}
+		return order
+	}).Join(game, seat)
 }
 
 // working plays one job after another, choosing anew whenever one ends or is broken.

@@ -1,6 +1,7 @@
 package scripted
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/dashgym/dashgym/agents"
@@ -39,6 +40,7 @@ func TestEachAgentIsAsStrongAsItShouldBe(t *testing.T) {
 		{"ltg", "looper", "sniper", nil, 2, 2}, {"ltg", "pretrained", "idle", env.Settings{"cut": "400"}, 6, 6},
 		{"ltg", "pretrained", "looper", nil, 20, 4},
 		{"shelesnake", "spread", "claim", short, 20, 62}, {"shelesnake", "pretrained", "spread", short, 20, 68},
+		{"cartpole", "linear", "", nil, 20, 500}, {"ltg", "macros", "idle", env.Settings{"cut": "20000"}, 4, 1},
 		{"lifter", "greedy", "", nil, 500, 920}, {"lifter", "pretrained", "", nil, 500, 980},
 	} {
 		game, _ := env.Lookup(c.game)
@@ -50,6 +52,23 @@ func TestEachAgentIsAsStrongAsItShouldBe(t *testing.T) {
 		if result.Mean < c.least {
 			t.Errorf("%+v: its mean is %v", c, result.Mean)
 		}
+	}
+}
+
+// A copy of the cave for each move searched would take hundreds of megabytes here.
+func TestGreedysMemoryDoesNotGrowWithTheCave(t *testing.T) {
+	_, game := newGame(t, "jsdash", env.Settings{"width": "1000", "height": "1000", "frames": "100"})
+	if err := game.Reset(env.Level{Seed: 1}); err != nil {
+		t.Fatal(err)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for player := newGreedy(game, 0); game.Step([]int{player.Act()}, []float32{0}) == env.Running; {
+		continue
+	}
+	runtime.ReadMemStats(&after)
+	if megabytes := (after.TotalAlloc - before.TotalAlloc) >> 20; megabytes > 20 || game.Score(0) < 20 {
+		t.Errorf("it took %d MB and scored %v", megabytes, game.Score(0))
 	}
 }
 

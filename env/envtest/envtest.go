@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/hashrand"
@@ -20,7 +21,7 @@ const (
 
 	// Short games get more episodes, until one of these is reached, so that a rare fault shows.
 	enoughObservations = 40_000
-	enoughEpisodes     = 4000
+	enoughTime         = time.Second
 )
 
 // Check plays random episodes with the given settings, and one in each of the game's stages, and returns the first
@@ -42,7 +43,8 @@ func Check(def env.Definition, settings env.Settings) error {
 	for _, stage := range def.Stages {
 		levels = append(levels, env.Level{Seed: comparedEpisodes, Settings: stage.Settings})
 	}
-	for i := 0; i < len(levels) || i < enoughEpisodes && c.observations < enoughObservations; i++ {
+	deadline := time.Now().Add(enoughTime)
+	for i := 0; i < len(levels) || c.observations < enoughObservations && time.Now().Before(deadline); i++ {
 		level := env.Level{Seed: uint64(i)}
 		if i < len(levels) {
 			level = levels[i]

@@ -28,6 +28,8 @@ import (
 
 // A Layout is a list of groups of features. Each group takes the next numbers, so a change to any but the last
 // changes what trained networks see, and needs a new [env.Spec.FeatureVersion]. The zero Layout is empty.
+//
+// Go sets a package's variable only after those that it uses, so declare lists of edges or labels above the groups.
 type Layout struct {
 	groups          []Axis
 	size, maxActive int

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/feature"
 	"github.com/dashgym/dashgym/env/internal/flood"
 )
 
@@ -16,9 +17,8 @@ const (
 	sight      = 5 // how far the window reaches from the player
 	windowSide = 2*sight + 1
 
-	windowKinds  = 12
-	featureCount = 4065
-	maxActive    = windowSide*windowSide + 200
+	windowKinds = 12
+	maxActive   = windowSide*windowSide + 200
 )
 
 // windowKind numbers the things that the window tells apart. Dirt, the commonest, is left out, as is the player.
@@ -33,12 +33,11 @@ var terrain = flood.Terrain{Empty: flood.Free, Dirt: flood.Free, Diamond: flood.
 // codes is Cells as bytes, for the routines that go through many at once.
 func (w *World) codes() []byte { return unsafe.Slice((*byte)(&w.Cells[0]), len(w.Cells)) }
 
-// An observer turns a world into features. They come in groups, each of which owns the next range of numbers.
+// An observer turns a world into the features that layout.go declares.
 type observer struct {
 	*World
 	walks    flood.Map
 	features []env.Feature
-	base     int // the first number of the group being written
 
 	diamonds        []target
 	butterflies     []int
@@ -46,7 +45,7 @@ type observer struct {
 }
 
 func (o *observer) observe(w *World, features []env.Feature) []env.Feature {
-	o.World, o.features, o.base = w, features, 0
+	o.World, o.features = w, features
 	o.walks.Fill(w.codes(), w.Width, w.Player, &terrain)
 	o.window()
 	o.neighbours()
@@ -56,23 +55,24 @@ func (o *observer) observe(w *World, features []env.Feature) []env.Feature {
 	return o.features
 }
 
-// set activates a feature of the current group.
-func (o *observer) set(index int) { o.features = append(o.features, env.Feature(o.base+index)) }
-
-// one writes a group of size features, of which the one nearest to value is active.
-func (o *observer) one(value, size int) {
-	o.set(clamp(value, size))
-	o.base += size
+// one activates the feature of a group that is nearest to the index.
+func (o *observer) one(group feature.Group, index int) {
+	o.features = append(o.features, group.At(index))
 }
 
-// perMove writes a group with size features for each direction, and activates value for those in the set of moves.
-func (o *observer) perMove(moves, value, size int) {
+// perMove activates value for each direction in the set of moves, in a group that has size features for each.
+func (o *observer) perMove(group feature.Group, moves, value, size int) {
 	for m := range 4 {
 		if moves>>m&1 != 0 {
-			o.set(m*size + clamp(value, size))
+			o.one(group, m*size+value)
 		}
 	}
-	o.base += 4 * size
+}
+
+// approach describes the walk to something that is best reached without taking diamonds.
+func (o *observer) approach(to *walkGroups, k flood.Walk) {
+	o.perMove(to.length, k.Moves(), coarse(k.Length), coarseSteps)
+	o.perMove(to.clean, k.CleanMoves(), 0, 1)
 }
 
 func clamp(value, size int) int { return max(0, min(value, size-1)) }
@@ -91,7 +91,7 @@ func (o *observer) window() {
 	n := len(o.features)
 	features := append(o.features, make([]env.Feature, windowSide*windowSide)...)
 	for y := max(0, py-sight); y <= min(o.Height-1, py+sight); y++ {
-		first := o.base + ((y-py+sight)*windowSide+left-px+sight)*windowKinds
+		first := int(groups.window.At(left-px, y-py, 0))
 		for x, c := range o.Cells[y*o.Width+left : y*o.Width+right+1] {
 			kind := windowKind[c]
 			features[n] = env.Feature(first + x*windowKinds + kind)
@@ -99,7 +99,6 @@ func (o *observer) window() {
 		}
 	}
 	o.features = features[:n]
-	o.base += windowSide * windowSide * windowKinds
 }
 
 // neighbours describes, for each move, what threatens the cell that it leads to.
@@ -117,8 +116,8 @@ func (o *observer) neighbours() {
 				}
 			}
 		}
-		o.one(threat*16+exits, (1+overheadKinds)*16)
-		o.one(butterfly, butterflyThreats)
+		o.one(groups.ahead[m], threat*16+exits)
+		o.one(groups.threatened[m], butterfly)
 	}
 }
 
@@ -179,19 +178,19 @@ func (o *observer) overhead(i int) int {
 }
 
 func (o *observer) clocks() {
-	seconds := (o.FramesLeft + DefaultFPS - 1) / DefaultFPS // as exact as the status line
-	o.one(seconds/5, 25)
-	o.one(min(o.Butterflies, 3)*13+min(seconds/10, 12), 4*13)
-	o.one(min(o.Butterflies, 3)*coarseSteps+coarse(o.Streak), 4*coarseSteps)
-	o.one(o.Streak/3, 28)
-	o.one(o.StreakTimer, StreakFrames+1)
-	o.one(coarse(o.idleFrames()/2), coarseSteps)
+	g, seconds := &groups, o.secondsLeft()
+	o.one(g.seconds, seconds/5)
+	o.one(g.secondsByButterflies, min(o.Butterflies, 3)*13+min(seconds/10, 12))
+	o.one(g.streakByButterflies, min(o.Butterflies, 3)*coarseSteps+coarse(o.Streak))
+	o.one(g.streak, o.Streak/3)
+	o.one(g.streakTimer, o.StreakTimer)
+	o.one(g.idle, coarse(o.idleFrames()/2))
 	huntLeft := 0
 	if o.hunting() {
 		huntLeft = 1 + (o.milestones.huntEnds-o.Frame)/25
 	}
-	o.one(huntLeft, 12)
-	o.one(o.Player%o.Width*10/o.Width, 10)
-	o.one(o.Player/o.Width*8/o.Height, 8)
-	o.one(coarse(o.walks.Reached()/4), coarseSteps)
+	o.one(g.huntLeft, huntLeft)
+	o.one(g.column, o.Player%o.Width*10/o.Width)
+	o.one(g.row, o.Player/o.Width*8/o.Height)
+	o.one(g.reached, coarse(o.walks.Reached()/4))
 }

@@ -3,12 +3,16 @@ package jsdash
 import (
 	"slices"
 
+	"github.com/dashgym/dashgym/env/feature"
 	"github.com/dashgym/dashgym/env/internal/flood"
 )
 
 const (
 	maxChamber = 32 // cells of a butterfly's chamber that are looked at
 	maxDig     = 4  // the most dirt between a chamber and a boulder that still makes a trap
+
+	chamberSight            = 3    // how far from the player a chamber's cells are marked
+	belowWidth, belowHeight = 7, 8 // of the area in which a butterfly is located exactly while the player holds up a rock
 )
 
 // describeButterflies describes the nearest butterfly, the empty chamber that it flies in, and the traps over that.
@@ -24,8 +28,8 @@ func (o *observer) describeButterflies() {
 			other = k
 		}
 	}
-	o.approach(prey)
-	o.approach(other)
+	o.approach(&groups.prey, prey)
+	o.approach(&groups.otherPrey, other)
 
 	dx, dy := 0, 0
 	o.chamber = o.chamber[:0]
@@ -34,48 +38,39 @@ func (o *observer) describeButterflies() {
 		dy = 1 + clamp(place/o.Width-o.Player/o.Width+10, 21)
 		o.findChamber(place)
 	}
-	o.one(dx, 22)
-	o.one(dy, 22)
+	o.one(groups.preyX, dx)
+	o.one(groups.preyY, dy)
 	exposed := 0 // the sides on which the chamber touches the player
 	for m := range Stay {
 		if slices.Contains(o.chamber, o.Player+o.offsets[m]) {
 			exposed |= 1 << m
 		}
 	}
-	o.one(exposed, 16)
-	o.one(coarse(len(o.chamber)), coarseSteps)
+	o.one(groups.exposed, exposed)
+	o.one(groups.chamberSize, coarse(len(o.chamber)))
 	o.traps(place)
 	o.markChamber(place)
 }
 
 // markChamber adds to the window which of the cells near the player a butterfly can get to, and which it heads for.
 func (o *observer) markChamber(butterfly int) {
-	const reach, side = 3, 7
-	mark := func(i int) {
+	mark := func(cells feature.Cells, i int) {
 		dx, dy := i%o.Width-o.Player%o.Width, i/o.Width-o.Player/o.Width
-		if abs(dx) <= reach && abs(dy) <= reach {
-			o.set((dy+reach)*side + dx + reach)
+		if abs(dx) <= chamberSight && abs(dy) <= chamberSight {
+			o.features = append(o.features, cells.At(dx, dy, 0))
 		}
 	}
-	if butterfly >= 0 && o.Distance(butterfly, o.Player) <= 4*reach {
+	if butterfly >= 0 && o.Distance(butterfly, o.Player) <= 4*chamberSight {
 		for _, i := range o.chamber {
-			mark(i)
+			mark(groups.chamber, i)
 		}
 	}
-	o.base += side * side
 	overhead := 0
 	if butterfly >= 0 {
-		mark(o.heading(butterfly))
+		mark(groups.heading, o.heading(butterfly))
 		overhead = o.overhead(butterfly)*overheadKinds + o.overhead(o.heading(butterfly))
 	}
-	o.base += side * side
-	o.one(overhead, overheadKinds*overheadKinds)
-}
-
-// approach describes the walk to something that is best reached without taking diamonds.
-func (o *observer) approach(k flood.Walk) {
-	o.perMove(k.Moves(), coarse(k.Length), coarseSteps)
-	o.perMove(k.CleanMoves(), 0, 1)
+	o.one(groups.overPrey, overhead)
 }
 
 // walkBeside returns the shortest walk to a neighbour of the cell, if there is one.
@@ -123,18 +118,17 @@ func (o *observer) traps(butterfly int) {
 			best, bestDig = k, dig
 		}
 	}
-	o.approach(best)
-	o.one(bestDig, maxDig+1)
-	o.one(holding, maxDig+1)
+	o.approach(&groups.trap, best)
+	o.one(groups.dig, bestDig)
+	o.one(groups.holding, holding)
 
 	// Whether to let go depends on just where the butterfly is and which way it faces.
-	const across, down = 7, 8
 	below := 0
 	if butterfly >= 0 && o.Cells[o.Player-o.Width].IsLoose() {
-		dx, dy := butterfly%o.Width-o.Player%o.Width+across/2, butterfly/o.Width-o.Player/o.Width+1
-		if dx >= 0 && dx < across && dy >= 0 && dy < down {
-			below = 1 + (dy*across+dx)*4 + int(o.Cells[butterfly]-Butterfly)
+		dx, dy := butterfly%o.Width-o.Player%o.Width+belowWidth/2, butterfly/o.Width-o.Player/o.Width+1
+		if dx >= 0 && dx < belowWidth && dy >= 0 && dy < belowHeight {
+			below = 1 + (dy*belowWidth+dx)*4 + int(o.Cells[butterfly]-Butterfly)
 		}
 	}
-	o.one(below, 1+across*down*4)
+	o.one(groups.below, below)
 }

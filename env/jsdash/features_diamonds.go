@@ -16,23 +16,24 @@ type target struct {
 const (
 	nearestTargets = 6
 	rings          = 3
-
-	// harvestFeatures is the size of the groups that are left out during the hunt.
-	harvestFeatures = 1115
+	outwardSteps   = 7
 )
+
+// pulls pick the outliers. Each unit is worth a quarter of a move for a cell's distance from the middle of the targets,
+// or towards the player's end of the cave.
+var pulls = [...]struct{ outwards, sideways int }{{2, 0}, {5, 0}, {0, 3}, {1, 6}, {0, 16}}
 
 func (o *observer) describeDiamonds() {
 	px, py := o.Player%o.Width, o.Player/o.Width
 	midX, midY := o.findTargets(px, py)
-	o.one(len(o.diamonds)/3, 28)
-	o.one((len(o.diamonds)+o.Streak)/3, 28)
-	o.one(coarse(o.Diamonds-len(o.diamonds)), coarseSteps)
+	o.one(groups.targets, len(o.diamonds)/3)
+	o.one(groups.possibleStreak, (len(o.diamonds)+o.Streak)/3)
+	o.one(groups.buried, coarse(o.Diamonds-len(o.diamonds)))
 	if o.hunting() { // the rest would only distract, and take time
-		o.base += harvestFeatures
 		return
 	}
-	o.one((midX-px+21)/2, 22)
-	o.one((midY-py+11)/2, 12)
+	o.one(groups.middleX, (midX-px+21)/2)
+	o.one(groups.middleY, (midY-py+11)/2)
 
 	reach := flood.MaxLength // how far a diamond can be without the streak breaking
 	if o.Streak > 0 {
@@ -44,8 +45,8 @@ func (o *observer) describeDiamonds() {
 	if px < midX {
 		side = -1
 	}
-	for _, pull := range [...][2]int{{2, 0}, {5, 0}, {0, 3}, {1, 6}, {0, 16}} {
-		o.outlier(reach, pull[0], side*pull[1])
+	for i, pull := range &pulls {
+		o.outlier(&groups.outliers[i], reach, pull.outwards, side*pull.sideways)
 	}
 	o.behind(px, side)
 	o.spread(px, py)
@@ -90,18 +91,14 @@ func (o *observer) nearest(reach, ownRemoteness int) {
 			k = o.diamonds[rank].walk
 			slack = 1 + clamp(reach-k.Length+2, 22)
 		}
-		o.perMove(k.Moves(), coarse(k.Length), coarseSteps)
-		o.one(slack, 23)
+		o.perMove(groups.nearest[rank].walk, k.Moves(), coarse(k.Length), coarseSteps)
+		o.one(groups.nearest[rank].slack, slack)
 	}
 	// These share one group, so that what is learned of one holds for the others.
-	const outwardSteps = 7
-	base := o.base
 	for _, d := range o.diamonds[:min(nearestTargets, len(o.diamonds))] {
-		o.base = base
 		outward := clamp((d.remoteness-ownRemoteness+10)/3, outwardSteps)
-		o.perMove(d.walk.Moves(), coarse(d.walk.Length)*outwardSteps+outward, coarseSteps*outwardSteps)
+		o.perMove(groups.nearFew, d.walk.Moves(), coarse(d.walk.Length)*outwardSteps+outward, coarseSteps*outwardSteps)
 	}
-	o.base = base + 4*coarseSteps*outwardSteps
 }
 
 // behind describes the targets between the player and its end of the cave.
@@ -112,13 +109,13 @@ func (o *observer) behind(px, side int) {
 			count, farthest = count+1, max(farthest, beyond)
 		}
 	}
-	o.one((side+1)/2*coarseSteps+coarse(count), 2*coarseSteps)
-	o.one(coarse(farthest), coarseSteps)
+	o.one(groups.behind, (side+1)/2*coarseSteps+coarse(count))
+	o.one(groups.farthestBehind, coarse(farthest))
 }
 
 // outlier describes the target within reach that is nearest, allowing a quarter of a move for each unit of pull
 // outwards and to the right.
-func (o *observer) outlier(reach, outwards, rightwards int) {
+func (o *observer) outlier(to *outlierGroups, reach, outwards, rightwards int) {
 	var best flood.Walk
 	bestCost := 0
 	for i, d := range o.diamonds {
@@ -129,9 +126,8 @@ func (o *observer) outlier(reach, outwards, rightwards int) {
 			best, bestCost = d.walk, cost
 		}
 	}
-	o.perMove(best.Moves(), coarse(best.Length), coarseSteps)
-	o.perMove(best.CleanMoves(), 0, 1)
-	o.one(reach-best.Length+1, 8)
+	o.approach(&to.walkGroups, best)
+	o.one(to.slack, reach-best.Length+1)
 }
 
 // spread counts the targets that each move leads towards, near and far, and those in each quarter of the cave.
@@ -148,10 +144,10 @@ func (o *observer) spread(px, py int) {
 			for moves, n := range &towards[ring] {
 				count += n * (moves >> m & 1)
 			}
-			o.one(coarse(count), coarseSteps)
+			o.one(groups.towards[ring][m], coarse(count))
 		}
 	}
-	for _, count := range quarters {
-		o.one(coarse(count), coarseSteps)
+	for i, count := range quarters {
+		o.one(groups.quarters[i], coarse(count))
 	}
 }

@@ -13,6 +13,7 @@ type Game struct {
 	level    env.Level
 	shaping  rewardShaping
 	patience int
+	window   int // the side of the grid that a network sees
 
 	workspace *workspace // made on first use, so that copies made for a search stay small
 }
@@ -23,7 +24,10 @@ type workspace struct {
 	observer  observer
 }
 
-type rewardShaping struct{ kill, death, haste float64 }
+type rewardShaping struct {
+	off                bool
+	kill, death, haste float64
+}
 
 // rewardScale brings a game's rewards to a size that suits a value head.
 const rewardScale = 100
@@ -33,29 +37,22 @@ func New(settings env.Settings) (*Game, error) {
 	if err := options.Check(settings); err != nil {
 		return nil, err
 	}
-	return &Game{settings: settings}, nil
+	return &Game{settings: settings, window: int(windowOption.Number(settings))}, nil
 }
 
 // World returns the cave in play.
 func (g *Game) World() *World { return &g.world }
 
-// Spec implements [env.Game].
-func (g *Game) Spec() env.Spec {
-	return env.Spec{
-		Name: Name, Seats: 1, Actions: Moves,
-		Features: featureCount, MaxActive: maxActive, FeatureVersion: featureVersion,
-		Counters: []string{"diamonds_collected", "butterflies_killed", "longest_streak", "died"},
-	}
-}
-
 // Reset implements [env.Game]. A level's text is a cave file.
 func (g *Game) Reset(level env.Level) error {
-	if err := options.Check(level.Settings); err != nil {
+	if err := (env.Definition{Options: options}).CheckLevel(g.settings, level); err != nil {
 		return err
 	}
 	number := func(o env.Option) float64 { return o.Number(g.settings, level.Settings) }
 	g.level, g.patience = level, int(number(patienceOption))
-	g.shaping = rewardShaping{number(killOption), number(deathOption), number(hasteOption)}
+	g.shaping = rewardShaping{
+		env.RewardOption.Value(g.settings, level.Settings) == "score", number(killOption), number(deathOption), number(hasteOption),
+	}
 	frames := int(number(framesOption))
 	if level.Text == "" {
 		return g.work().generator.generate(&g.world, level.Seed, recipeOf(g.settings, level.Settings), frames)
@@ -74,28 +71,26 @@ func (g *Game) work() *workspace {
 	return g.workspace
 }
 
-// Observe implements [env.Game]. Moves into something that cannot be entered or pushed are not legal.
-func (g *Game) Observe(_ int, features []env.Feature, legal []bool) []env.Feature {
-	for m := range Move(Moves) {
-		legal[m] = g.world.CanMove(m)
-	}
-	return g.work().observer.observe(&g.world, features[:0])
-}
-
 // Step implements [env.Game]. The episode ends as soon as the score cannot change.
 func (g *Game) Step(actions []int, rewards []float32) env.Status {
 	w := &g.world
 	before := w.Tally
 	w.Step(Move(min(uint(actions[0]), uint(Stay))))
-	rewards[0] = float32(g.reward(before) / rewardScale)
+	if g.shaping.off {
+		rewards[0] = float32(w.Score - before.Score)
+	} else {
+		rewards[0] = float32(g.reward(before) / rewardScale)
+	}
 	switch {
 	case w.Decided():
 		return env.Terminated
-	case g.patience > 0 && w.idleFrames() >= g.patience:
+	case g.impatient():
 		return env.Truncated
 	}
 	return env.Running
 }
+
+func (g *Game) impatient() bool { return g.patience > 0 && g.world.idleFrames() >= g.patience }
 
 func (g *Game) reward(before Tally) float64 {
 	w := &g.world
@@ -120,6 +115,24 @@ func (g *Game) died() bool { return !g.world.Alive && g.world.FramesLeft > 0 }
 // Score implements [env.Game].
 func (g *Game) Score(int) float64 { return float64(g.world.Score) }
 
+// Cause implements [env.Explainer].
+func (g *Game) Cause(int) string {
+	w := &g.world
+	switch {
+	case g.died():
+		return [...]string{crushed: "crushed", caught: "caught by a butterfly", blasted: "caught in an explosion"}[w.death]
+	case w.Diamonds+w.Butterflies == 0:
+		return "cleared the cave"
+	case w.FramesLeft > 0 && g.impatient():
+		return "cut off"
+	case w.FramesLeft > 0:
+		return "stopped early"
+	case w.CanMove(Up) || w.CanMove(Right) || w.CanMove(Down) || w.CanMove(Left):
+		return "out of time"
+	}
+	return "shut in"
+}
+
 // Count implements [env.Counter].
 func (g *Game) Count(_ int, values []float64) {
 	w := &g.world
@@ -138,19 +151,12 @@ func (g *Game) CopyTo(dst env.Game) env.Game {
 	}
 	twin.world.CopyFrom(&g.world)
 	twin.settings, twin.level, twin.shaping, twin.patience = g.settings, g.level, g.shaping, g.patience
+	twin.window = g.window
 	return twin
 }
 
 // Key implements [env.Copier]: states with the player in the same place count as alike.
 func (g *Game) Key() uint64 { return uint64(g.world.Player) }
-
-// Grid implements [env.Gridder]. The codes are the values of [Cell].
-func (g *Game) Grid(_ int, cells []uint8) ([]uint8, int) {
-	return append(cells[:0], g.world.codes()...), g.world.Width
-}
-
-// Draw implements [env.Drawer].
-func (g *Game) Draw() env.Picture { return g.world.Picture(DefaultFPS) }
 
 // Record implements [env.Recorder] with a contest [Log].
 func (g *Game) Record(actions [][]int) any {

@@ -3,6 +3,7 @@ package jsdash
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -50,6 +51,38 @@ func TestImpossibleRecipesAreRefused(t *testing.T) {
 		if _, err := Generate(1, recipe, 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
+	}
+}
+
+func TestAnUnplayableSeedIsToldFromImpossibleSettings(t *testing.T) {
+	game, _ := New(nil)
+	if err := game.Reset(env.Level{Settings: env.Settings{"steel": "1"}}); !errors.Is(err, env.ErrUnplayable) {
+		t.Error(err)
+	}
+	if err := game.Reset(env.Level{Settings: env.Settings{"butterflies": "5000"}}); err == nil || errors.Is(err, env.ErrUnplayable) {
+		t.Error(err)
+	}
+}
+
+func TestSeedsBeyond32BitsGiveOtherCavesWhichReplay(t *testing.T) {
+	game, _ := New(nil)
+	var caves []string
+	for _, seed := range []uint64{1, 1<<32 + 1, 1<<63 + 1} {
+		if err := game.Reset(env.Level{Seed: seed}); err != nil {
+			t.Fatal(err)
+		}
+		cave := strings.Join(game.world.Rows(), "")
+		record, _ := json.Marshal(game.Record(nil))
+		playback, err := replay(record)
+		if err != nil || slices.Contains(caves, cave) || strings.Join(playback.Result().(replayResult).Cave, "") != cave {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		caves = append(caves, cave)
+	}
+	// A log with no cave in it is read as the contest reads it.
+	playback, err := replay([]byte(`{"seed": 4294967297, "commands": ""}`))
+	if err != nil || strings.Join(playback.Result().(replayResult).Cave, "") != caves[0] {
+		t.Errorf("not the cave of the low 32 bits: %v", err)
 	}
 }
 

@@ -1,10 +1,11 @@
 package jsdash
 
 import (
-	"errors"
 	"fmt"
 
 	"gonum.org/v1/gonum/mathext/prng"
+
+	"github.com/dashgym/dashgym/env"
 )
 
 // A Recipe holds the settings of the cave generator.
@@ -59,7 +60,7 @@ func (r Recipe) check() error {
 // Generate starts a game in the cave that the contest's generator makes from the seed's low 32 bits.
 func Generate(seed uint64, recipe Recipe, frames int) (*World, error) {
 	var w World
-	if err := new(generator).generate(&w, seed, recipe, frames); err != nil {
+	if err := new(generator).generate(&w, uint64(uint32(seed)), recipe, frames); err != nil {
 		return nil, err
 	}
 	return &w, nil
@@ -79,7 +80,11 @@ func (g *generator) generate(w *World, seed uint64, recipe Recipe, frames int) e
 	if err := recipe.check(); err != nil {
 		return err
 	}
-	g.random.Seed(uint64(uint32(seed)))
+	if high := uint32(seed >> 32); high == 0 {
+		g.random.Seed(seed)
+	} else { // the contest would drop these bits, and two levels would then be one cave
+		g.random.SeedFromKeys([]uint32{uint32(seed), high})
+	}
 	w.Cells = resize(w.Cells, recipe.Width*recipe.Height)
 	for g.work = 0; g.work < generatorWork; {
 		g.fill(w.Cells, recipe)
@@ -89,8 +94,8 @@ func (g *generator) generate(w *World, seed uint64, recipe Recipe, frames int) e
 			return nil
 		}
 	}
-	return errors.New("these generator settings give no playable cave: the player must survive the start and be " +
-		"able to reach every butterfly and half of the diamonds; try more dirt or fewer butterflies")
+	return fmt.Errorf("%w: the generator found no playable cave, in which the player survives the start and can reach "+
+		"every butterfly and half of the diamonds; try more dirt or fewer butterflies", env.ErrUnplayable)
 }
 
 // upTo draws a number from 1 to n the way the contest's random library does.

@@ -1,6 +1,12 @@
 package jsdash
 
-import "github.com/dashgym/dashgym/env"
+import (
+	"strconv"
+
+	"github.com/dashgym/dashgym/env"
+)
+
+const defaultWindow = 15
 
 func whole(name, initial string, low, high float64, help string) env.Option {
 	return env.Option{Name: name, Default: initial, Min: low, Max: high, Whole: true, Help: help}
@@ -11,7 +17,7 @@ func weight(name string) env.Option {
 }
 
 func shaping(name, initial, help string) env.Option {
-	return env.Option{Name: name, Default: initial, Max: 10_000, Help: help + " (reward, not score)"}
+	return env.Option{Name: name, Default: initial, Max: 10_000, Help: help + " (in the shaped reward)"}
 }
 
 var (
@@ -19,8 +25,13 @@ var (
 	heightOption      = whole("height", "22", minGeneratedSide, MaxSide, "rows of a generated cave")
 	butterfliesOption = whole("butterflies", "3", 0, MaxSide*MaxSide, "butterflies in a generated cave")
 	framesOption      = whole("frames", "1200", 1, MaxFrames, "the time limit")
-	patienceOption    = whole("patience", "0", 0, MaxFrames, "cut an episode after this many frames with no score; 0 never does")
-	weightOptions     = [len(materials)]env.Option{
+	patienceOption    = whole("patience", "0", 0, MaxFrames,
+		"cut an episode after this many frames with no score, not counting those of the hunt for butterflies; 0 never does")
+	windowOption = env.Option{
+		Name: "window", Default: strconv.Itoa(defaultWindow), Min: 3, Max: 99, Whole: true, Fixed: true,
+		Help: "the side of the grid around the player that a network sees with --inputs grid",
+	}
+	weightOptions = [len(materials)]env.Option{
 		weight("space"), weight("dirt"), weight("brick"), weight("steel"), weight("boulder"), weight("diamond"),
 	}
 	killOption  = shaping("kill_reward", "100", "what killing a butterfly earns")
@@ -28,7 +39,7 @@ var (
 	hasteOption = shaping("haste_penalty", "4", "what a diamond costs during the hunt; with 0 it earns as at other times")
 
 	options = append(append(env.Options{widthOption, heightOption, butterfliesOption}, weightOptions[:]...),
-		framesOption, patienceOption, killOption, deathOption, hasteOption)
+		framesOption, patienceOption, windowOption, env.RewardOption, killOption, deathOption, hasteOption)
 )
 
 // recipeOf reads the generator's settings from a game's own and those of a level.

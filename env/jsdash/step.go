@@ -62,7 +62,7 @@ func (w *World) updateLoose(i int, c Cell) {
 		to = i + 1
 	case c.IsFalling():
 		w.rest(i, c-fall)
-		w.hit(below, i)
+		w.hit(below, i, crushed)
 		return
 	default:
 		w.sleep(i)
@@ -101,8 +101,10 @@ func (w *World) updateButterfly(i int, facing Move) {
 	touched := (gap == 1 || gap == w.Width) && cells[w.Player]&^fresh == Player
 	left := (facing + 3) % 4
 	switch {
-	case touched || min(around[0], around[1], around[2], around[3]) != Empty:
-		w.explode(i, i)
+	case touched:
+		w.explode(i, i, caught)
+	case min(around[0], around[1], around[2], around[3]) != Empty:
+		w.explode(i, i, blasted)
 	case around[left] == Empty:
 		w.move(i, i+w.offsets[left], Butterfly+Cell(left))
 	case around[facing%4] == Empty:
@@ -113,21 +115,21 @@ func (w *World) updateButterfly(i int, facing Move) {
 }
 
 // hit strikes the thing at i while the scan is at the place now.
-func (w *World) hit(i, now int) {
+func (w *World) hit(i, now int, how death) {
 	switch c := w.Cells[i] &^ fresh; {
-	case c == Player:
-		w.Alive = false
+	case c == Player && w.Alive:
+		w.Alive, w.death = false, how
 	case c.IsButterfly():
-		w.explode(i, now)
+		w.explode(i, now, blasted)
 	}
 }
 
-func (w *World) explode(centre, now int) {
+func (w *World) explode(centre, now int, how death) {
 	w.Butterflies--
 	w.ignite(centre, now) // first, so that a chain of explosions cannot come back to it
 	for row := centre - w.Width; row <= centre+w.Width; row += w.Width {
 		for i := row - 1; i <= row+1; i++ {
-			w.hit(i, now)
+			w.hit(i, now, how)
 			if c := w.Cells[i] &^ fresh; c != Steel && !c.IsExplosion() {
 				w.ignite(i, now)
 			}

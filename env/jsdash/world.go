@@ -43,12 +43,22 @@ type World struct {
 	milestones milestones
 	message    int // the streak length in the status line's message, or 0
 	settled    bool
+	death      death // once the player has been killed
 	offsets    [Moves]int
 
 	// awake has a bit for each cell that may change in its next visit. Most of a cave never moves,
 	// so a frame visits these cells only.
 	awake []uint64
 }
+
+// A death is how the player was killed.
+type death uint8
+
+const (
+	crushed death = iota
+	caught        // by a butterfly that touched it
+	blasted       // by one that exploded for another reason
+)
 
 // start begins a game in the cave that Cells holds.
 func (w *World) start(width, height, frames int) {
@@ -80,6 +90,29 @@ func (w *World) CopyFrom(src *World) {
 	cells, awake := append(w.Cells[:0], src.Cells...), append(w.awake[:0], src.awake...)
 	*w = *src
 	w.Cells, w.awake = cells, awake
+}
+
+// CopyAround is CopyFrom for at most side x side cells around the player, walled in with steel. For a while the part
+// goes on as the whole would, at a cost that does not grow with the cave. The side must be at least 3.
+func (w *World) CopyAround(src *World, side int) {
+	width, height := min(side, src.Width), min(side, src.Height)
+	x, y := src.Player%src.Width, src.Player/src.Width
+	left, top := max(0, min(x-width/2, src.Width-width)), max(0, min(y-height/2, src.Height-height))
+	cells, awake := resize(w.Cells, width*height), resize(w.awake, (width*height+63)/64)
+	*w = *src
+	w.Cells, w.awake, w.Width, w.Height, w.Player = cells, awake, width, height, (y-top)*width+x-left
+	w.offsets[Up], w.offsets[Down] = -width, width
+	clear(awake)
+	for i := range cells {
+		cells[i] = Steel
+	}
+	for row := 1; row < height-1; row++ {
+		for column := 1; column < width-1; column++ {
+			from, to := (top+row)*src.Width+left+column, row*width+column
+			cells[to] = src.Cells[from]
+			awake[to>>6] |= src.awake[from>>6] >> (from & 63) & 1 << (to & 63)
+		}
+	}
 }
 
 // Offset is what a move adds to a place.

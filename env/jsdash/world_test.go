@@ -141,11 +141,34 @@ func TestFeaturesStayInRangeInAnyCave(t *testing.T) {
 		for frame := 0; frame < 30 && w.Alive; frame++ {
 			w.Step(Move(hashrand.Uint64(uint64(frame)) % Moves))
 			features := o.observe(w, nil)
-			if o.base != featureCount || int(slices.Max(features)) >= featureCount || len(features) > maxActive {
-				t.Fatalf("%d features up to %d, in groups that end at %d", len(features), slices.Max(features), o.base)
+			if int(slices.Max(features)) >= new(Game).Spec().Features || len(features) > maxActive {
+				t.Fatalf("%d features up to %d", len(features), slices.Max(features))
 			}
 		}
 	})
+}
+
+func TestAPartOfALargeCaveGoesOnAsTheWholeDoes(t *testing.T) {
+	recipe := Recipe{Width: 90, Height: 70, Butterflies: 12}
+	for seed := range uint64(20) {
+		whole, err := Generate(seed, recipe, DefaultFrames)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var part, wholeMiddle, partMiddle World
+		for frame := range uint64(12) {
+			move := Move(hashrand.Uint64(seed, frame) % Moves)
+			if whole.Step(move); frame == 3 { // with things in mid-fall
+				part.CopyAround(whole, 41)
+			} else if frame > 3 {
+				part.Step(move)
+			}
+		}
+		wholeMiddle.CopyAround(whole, 9)
+		if partMiddle.CopyAround(&part, 9); !slices.Equal(partMiddle.Rows(), wholeMiddle.Rows()) || len(part.Cells) != 41*41 {
+			t.Errorf("seed %d: %q, want %q", seed, partMiddle.Rows(), wholeMiddle.Rows())
+		}
+	}
 }
 
 func BenchmarkGenerate(b *testing.B) {

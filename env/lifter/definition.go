@@ -1,6 +1,10 @@
 package lifter
 
-import "github.com/dashgym/dashgym/env"
+import (
+	"strconv"
+
+	"github.com/dashgym/dashgym/env"
+)
 
 // Name is the game's name on the command line and in checkpoints.
 const Name = "lifter"
@@ -21,9 +25,14 @@ var (
 	beardsOption      = chance("beards", "beards and razors")
 	higherRocksOption = chance("higher_rocks", "higher-order rocks")
 	patienceOption    = env.Option{Name: "patience", Default: "0", Max: MaxCells, Whole: true, Help: "cut an episode after this many turns with no lambda; 0 never does"}
+	windowOption      = env.Option{
+		Name: "window", Default: strconv.Itoa(defaultWindow), Min: 3, Max: 99, Whole: true, Fixed: true,
+		Help: "the side of the grid around the robot that a network sees with --inputs grid",
+	}
 
 	options = env.Options{
-		widthOption, heightOption, leastOption, rocksOption, floodingOption, trampolinesOption, beardsOption, higherRocksOption, patienceOption,
+		widthOption, heightOption, leastOption, rocksOption, floodingOption, trampolinesOption, beardsOption, higherRocksOption,
+		patienceOption, windowOption, env.RewardOption,
 	}
 )
 
@@ -35,12 +44,13 @@ func Definition() env.Definition {
 		Name:    Name,
 		Summary: "Lambda Lifter (ICFP 2012): dig out every lambda and reach the lift",
 		New: func(settings env.Settings) (env.Game, error) {
-			return &Game{settings: settings}, options.Check(settings)
+			return &Game{settings: settings, window: int(windowOption.Number(settings))}, options.Check(settings)
 		},
 		Options:  options,
 		Training: env.Settings{"patience": "80"},
 		Stages:   stages(),
 		Trainer:  `{"entropy": 0.02, "final_entropy": 0.001, "gamma": 0.995, "validation_seeds": 500}`,
+		MaxSteps: MaxCells + 1,
 		Replay:   replay,
 	}
 }

@@ -1,13 +1,17 @@
 package lifter
 
-import "github.com/dashgym/dashgym/internal/feature"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/feature"
+)
 
 const (
 	featureVersion = 1
 	sight          = 4 // cells each way
 	maxActive      = (2*sight+1)*(2*sight+1) + 70
-	// restless is how many turns with no lambda make giving up a choice even though one seems to be in reach.
-	restless = 20
 )
 
 var (
@@ -17,77 +21,139 @@ var (
 	depthEdges  = []int{-4, -2, -1, 0, 1, 2, 3, 5, 9}
 )
 
-// rangedIf adds nothing unless the value applies.
-func rangedIf(list *feature.List, applies bool, value int, edges []int) {
-	if applies {
-		list.Counted(value, edges)
-	} else {
-		list.OneOf(-1, len(edges)+1)
+var (
+	layout feature.Layout
+	groups = declareGroups()
+
+	commandNames = []string{"left", "right", "up", "down", "wait", "shave", "abort"}
+)
+
+type counts = feature.Buckets[int]
+
+type featureGroups struct {
+	window feature.Cells // offsets are (right, up), as the contest counts
+	goals  [goalKinds]struct {
+		moves    feature.Table
+		distance counts
 	}
+	ways [Wait]struct {
+		excess, lambdas, deepest counts
+		overhung                 env.Feature
+	}
+	overhung env.Feature
+
+	left, outOfReach, unopened, collected, idle  counts
+	last                                         feature.Table
+	razors, growth, height, air, spareAir, flood counts
 }
 
-func (g *Game) describe(list *feature.List, legal []bool) {
-	m, w := &g.mine, walksPool.Get().(*walks)
-	defer walksPool.Put(w)
-	w.search(m)
-	describeSurroundings(m, list)
-	describeWays(m, w, list)
-
-	left, idle, flooded := m.Total-m.Collected, m.Turn-g.lastFind, m.Water > 0 || m.Flooding > 0
-	list.Counted(left, countEdges)
-	list.Counted(left-w.lambdas, countEdges)
-	list.Counted(m.higherRocks-m.Opened, countEdges)
-	list.Counted(m.Collected, countEdges)
-	list.Counted(idle, countEdges)
-	list.OneOf(feature.Bit(m.Still())+2*int(g.last), 2*int(commandCount))
-	rangedIf(list, m.Growth > 0, m.Razors, countEdges)
-	rangedIf(list, m.Growth > 0, m.Growth-m.Turn%max(1, m.Growth), countEdges)
-	rangedIf(list, flooded, m.Robot/m.Stride-m.Water, depthEdges)
-	rangedIf(list, m.Wet > 0, m.Waterproof-m.Wet, countEdges)
-	rangedIf(list, m.Wet > 0, m.Waterproof-m.Wet-w.nearest(toDryLand), depthEdges)
-	rangedIf(list, m.Flooding > 0, m.Flooding-m.Turn%max(1, m.Flooding), countEdges)
-
-	for move := range Wait {
-		legal[move] = m.CanMove(m.Robot, move)
+func declareGroups() (g featureGroups) {
+	g.window = layout.Window("cell", sight, "empty", "earth", "lambda", "razor", "open lift", "trampoline", "rock",
+		"higher-order rock", "beard", "wall", "closed lift", "target")
+	phase := feature.OneOf("", "lambdas in reach", "no lambda in reach", "all collected")
+	for goal, name := range [goalKinds]string{"lambda", "lift", "razor", "place to open a rock", "beard", "dry land"} {
+		g.goals[goal].moves = layout.Table("nearest "+name, phase, feature.Named(16, nameMoves))
+		g.goals[goal].distance = layout.Counts("nearest "+name+": distance", lengthEdges...)
 	}
-	inReach := w.lambdas > 0 || left == 0 && w.nearest(toLift) > 0
-	legal[Wait], legal[Shave], legal[Abort] = true, m.CanShave(), !inReach || idle >= restless || m.Wet > 0 && m.Wet >= m.Waterproof
+	for move, name := range commandNames[:Wait] {
+		way := &g.ways[move]
+		way.excess = layout.Counts(name+": extra steps to a lambda", excessEdges...)
+		way.lambdas = layout.Counts(name+": lambdas that way", countEdges...)
+		way.deepest = layout.Counts(name+": lowest lambda above the water", depthEdges...)
+		way.overhung = layout.Flag(name + ": a rock would land there")
+	}
+	g.overhung = layout.Flag("a rock is about to land here")
+	g.left = layout.Counts("lambdas left", countEdges...)
+	g.outOfReach = layout.Counts("lambdas out of reach", countEdges...)
+	g.unopened = layout.Counts("higher-order rocks", countEdges...)
+	g.collected = layout.Counts("lambdas collected", countEdges...)
+	g.idle = layout.Counts("turns since a lambda", countEdges...)
+	g.last = layout.Table("", feature.OneOf("last command", commandNames...), feature.OneOf("rocks", "moving", "still"))
+	g.razors = layout.Counts("razors", countEdges...)
+	g.growth = layout.Counts("turns until beards grow", countEdges...)
+	g.height = layout.Counts("height above the water", depthEdges...)
+	g.air = layout.Counts("air", countEdges...)
+	g.spareAir = layout.Counts("air left on reaching dry land", depthEdges...)
+	g.flood = layout.Counts("turns until the water rises", countEdges...)
+	return g
 }
+
+// nameMoves names a set of moves, which has a bit for each.
+func nameMoves(set int) string {
+	var names []string
+	for move, name := range commandNames[:Wait] {
+		if set>>move&1 != 0 {
+			names = append(names, name)
+		}
+	}
+	return "go=" + cmp.Or(strings.Join(names, "+"), "no way")
+}
+
+func appendIf(list []env.Feature, holds bool, f env.Feature) []env.Feature {
+	if holds {
+		return append(list, f)
+	}
+	return list
+}
+
+func (g *Game) describe(list []env.Feature, w *walks) []env.Feature {
+	m, f := &g.mine, &groups
+	list = describeWays(describeSurroundings(list, m), m, w)
+	left := m.Total - m.Collected
+	list = append(list, f.left.Of(left), f.outOfReach.Of(left-w.lambdas), f.unopened.Of(m.higherRocks-m.Opened),
+		f.collected.Of(m.Collected), f.idle.Of(m.Turn-g.lastFind), f.last.Of(int(g.last), feature.Bit(m.Still())))
+	if m.Growth > 0 {
+		list = append(list, f.razors.Of(m.Razors), f.growth.Of(m.turnsUntil(m.Growth)))
+	}
+	if m.flooded() {
+		list = append(list, f.height.Of(m.Robot/m.Stride-m.Water))
+	}
+	if air := m.Waterproof - m.Wet; m.Wet > 0 {
+		list = append(list, f.air.Of(air), f.spareAir.Of(air-w.nearest(toDryLand)))
+	}
+	if m.Flooding > 0 {
+		list = append(list, f.flood.Of(m.turnsUntil(m.Flooding)))
+	}
+	return list
+}
+
+func (m *Mine) flooded() bool { return m.Water > 0 || m.Flooding > 0 }
+
+// turnsUntil is how long it is until something that happens once a period, or 0 if there is no period.
+func (m *Mine) turnsUntil(period int) int { return period - m.Turn%max(1, period) }
 
 // describeSurroundings leaves out earth, which is the commonest.
-func describeSurroundings(m *Mine, list *feature.List) {
+func describeSurroundings(list []env.Feature, m *Mine) []env.Feature {
 	x, y := m.Robot%m.Stride, m.Robot/m.Stride
-	for row := y - sight; row <= y+sight; row++ {
-		for column := x - sight; column <= x+sight; column++ {
-			kind := -1
-			if row >= 0 && row < m.Height+2 && column >= 0 && column < m.Stride {
-				if cell := m.Cells[row*m.Stride+column]; cell != Earth && cell != Robot {
-					kind = int(cell)
-				}
+	left, right := max(0, x-sight), min(m.Stride-1, x+sight)
+	for row := max(0, y-sight); row <= min(m.Height+1, y+sight); row++ {
+		for i, cell := range m.Cells[row*m.Stride+left : row*m.Stride+right+1] {
+			if cell != Earth && cell != Robot {
+				list = append(list, groups.window.At(left+i-x, row-y, int(cell)))
 			}
-			list.OneOf(kind, int(Robot))
 		}
 	}
+	return list
 }
 
-func describeWays(m *Mine, w *walks, list *feature.List) {
-	done := m.Collected == m.Total
+func describeWays(list []env.Feature, m *Mine, w *walks) []env.Feature {
+	// The way to the lift means one thing while lambdas are left and another after, and so for the others.
+	phase := feature.Bit(w.lambdas == 0) + feature.Bit(m.Collected == m.Total)
 	for goal := range goalKinds {
 		least, moves := w.nearest(goal), 0
-		for move, way := range &w.ways {
-			moves |= feature.Bit(least > 0 && way.nearest[goal] == least) << move
+		for move := range w.ways {
+			moves |= feature.Bit(least > 0 && w.ways[move].nearest[goal] == least) << move
 		}
-		// The way to the lift means one thing while lambdas are left and another after, and so for the others.
-		list.OneOf(16*feature.Bit(w.lambdas == 0)+16*feature.Bit(done)+moves, 48)
-		list.Counted(least, lengthEdges)
+		list = append(list, groups.goals[goal].moves.Of(phase, moves), groups.goals[goal].distance.Of(least))
 	}
-	for move, way := range &w.ways {
-		rangedIf(list, way.lambdas > 0, way.nearest[toLambda]-w.nearest(toLambda), excessEdges)
-		list.Counted(way.lambdas, countEdges)
-		rangedIf(list, way.lambdas > 0 && m.Flooding > 0, way.deepest-m.Water, depthEdges)
-		list.Flag(m.CanMove(m.Robot, Command(move)) && m.overhung(m.Robot+m.Offset(Command(move))))
+	for move := range Wait {
+		way, f := &w.ways[move], &groups.ways[move]
+		list = appendIf(list, way.lambdas > 0, f.excess.Of(way.nearest[toLambda]-w.nearest(toLambda)))
+		list = append(list, f.lambdas.Of(way.lambdas))
+		list = appendIf(list, way.lambdas > 0 && m.Flooding > 0, f.deepest.Of(way.deepest-m.Water))
+		list = appendIf(list, m.CanMove(m.Robot, move) && m.overhung(m.Robot+m.Offset(move)), f.overhung)
 	}
-	list.Flag(m.overhung(m.Robot))
+	return appendIf(list, m.overhung(m.Robot), groups.overhung)
 }
 
 // overhung reports whether a rock is poised to land on a place, once the robot has gone there.

@@ -2,16 +2,18 @@ package lifter
 
 import (
 	"github.com/dashgym/dashgym/env"
-	"github.com/dashgym/dashgym/internal/feature"
+	"github.com/dashgym/dashgym/env/feature"
 )
 
-// A Game is a mine as an [env.Game], whose actions are the commands. The reward follows the score, with something
+// A Game is a mine as an [env.Game], whose actions are the commands. The shaped reward follows the score, with something
 // for opening a higher-order rock, which pays only later.
 type Game struct {
-	settings env.Settings
-	patience int
-	frame    [2]int // the width and height of Grid
-	text     string
+	settings  env.Settings
+	window    int // the side of the grid that a network sees
+	patience  int
+	bareScore bool   // is the reward
+	frame     [2]int // the width and height of Grid
+	text      string
 
 	mine     Mine
 	last     Command
@@ -23,29 +25,15 @@ const (
 	openingGain = 25
 )
 
-var spec = func() env.Spec {
-	var g Game
-	var list feature.List
-	_ = g.Reset(env.Level{Text: "RL"})
-	g.describe(&list, make([]bool, commandCount))
-	return env.Spec{
-		Name: Name, Seats: 1, Actions: int(commandCount), Features: list.Size, MaxActive: maxActive, FeatureVersion: featureVersion,
-		Counters: []string{"won", "died", "share_collected"},
-	}
-}()
-
 // Mine returns the state of the game.
 func (g *Game) Mine() *Mine { return &g.mine }
 
 // Map returns the text of the level's map file.
 func (g *Game) Map() string { return g.text }
 
-// Spec implements [env.Game].
-func (*Game) Spec() env.Spec { return spec }
-
 // Reset implements [env.Game].
 func (g *Game) Reset(level env.Level) error {
-	if err := options.Check(level.Settings); err != nil {
+	if err := (env.Definition{Options: options}).CheckLevel(g.settings, level); err != nil {
 		return err
 	}
 	number := func(o env.Option) float64 { return o.Number(g.settings, level.Settings) }
@@ -59,27 +47,25 @@ func (g *Game) Reset(level env.Level) error {
 	}
 	mine, err := Parse(text)
 	if err == nil {
-		*g = Game{settings: g.settings, patience: int(number(patienceOption)), frame: frame, text: text, mine: *mine, last: Wait}
+		*g = Game{
+			settings: g.settings, window: g.window, patience: int(number(patienceOption)), frame: frame, text: text, mine: *mine, last: Wait,
+			bareScore: env.RewardOption.Value(g.settings, level.Settings) == "score",
+		}
 	}
 	return err
-}
-
-// Observe implements [env.Game].
-func (g *Game) Observe(_ int, features []env.Feature, legal []bool) []env.Feature {
-	list := feature.List{Active: features[:0]}
-	g.describe(&list, legal)
-	return list.Active
 }
 
 // Step implements [env.Game].
 func (g *Game) Step(actions []int, rewards []float32) env.Status {
 	m := &g.mine
-	before, collected := m.Score()+openingGain*m.Opened, m.Collected
+	score, opened, collected := m.Score(), m.Opened, m.Collected
 	if g.last = Wait; uint(actions[0]) < uint(commandCount) {
 		g.last = Command(actions[0])
 	}
 	m.Step(g.last)
-	rewards[0] = float32(m.Score()+openingGain*m.Opened-before) / rewardScale
+	if rewards[0] = float32(m.Score() - score); !g.bareScore {
+		rewards[0] = (rewards[0] + float32(openingGain*(m.Opened-opened))) / rewardScale
+	}
 	if m.Collected > collected {
 		g.lastFind = m.Turn
 	}
@@ -102,6 +88,7 @@ func (g *Game) CopyTo(dst env.Game) env.Game {
 		twin = new(Game)
 	}
 	twin.settings, twin.patience, twin.frame, twin.text, twin.last, twin.lastFind = g.settings, g.patience, g.frame, g.text, g.last, g.lastFind
+	twin.window, twin.bareScore = g.window, g.bareScore
 	twin.mine.CopyFrom(&g.mine)
 	return twin
 }
@@ -116,23 +103,19 @@ func (g *Game) Count(_ int, values []float64) {
 	values[2] = float64(m.Collected) / float64(max(1, m.Total))
 }
 
-// Grid implements [env.Gridder]. The codes are those of [Cell], plus 16 under water. A generated mine is padded with walls
-// to the largest size that the settings allow.
-func (g *Game) Grid(_ int, cells []uint8) ([]uint8, int) {
-	m := &g.mine
-	width, height := max(m.Width, g.frame[0]), max(m.Height, g.frame[1])
-	cells = cells[:0]
-	for y := height; y >= 1; y-- {
-		for x := 1; x <= width; x++ {
-			cell := Wall
-			if x <= m.Width && y <= m.Height {
-				cell = m.Cells[y*m.Stride+x]
-			}
-			cells = append(cells, uint8(cell)+16*uint8(feature.Bit(y <= m.Water)))
-		}
+// Cause implements [env.Explainer].
+func (g *Game) Cause(int) string {
+	switch m := &g.mine; {
+	case m.Outcome == Won:
+		return "reached the lift"
+	case m.Outcome == Dead && m.Wet > m.Waterproof:
+		return "drowned"
+	case m.Outcome == Dead:
+		return "crushed"
+	case m.Outcome == Playing:
+		return "cut off"
+	case m.Turn == m.Width*m.Height:
+		return "out of time"
 	}
-	return cells, width
+	return "aborted"
 }
-
-// Draw implements [env.Drawer].
-func (g *Game) Draw() env.Picture { return g.mine.Draw() }

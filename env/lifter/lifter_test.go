@@ -93,6 +93,7 @@ func TestABadMapIsRefusedWithItsLine(t *testing.T) {
 		"#L\n##": "lines 1 to 2: the grid has no robot", "R": "no lift", "RL\n.R": "line 2: column 2: a second R",
 		"RL\n.λ": "line 2: column 2: unknown character 'λ'", "RL\nA1": "line 2: trampoline A has no target", "\nRL": "line 1",
 		"RLA\n\nTrampoline A targets 1": "line 3: the grid has no target", "RL\n\nWater -1": "line 3: Water needs", "RL\n\nFloding 1": "Flooding",
+		"#####\n#R  O\n#####": "line 2: column 5: 'O' is an open lift", "RLT": "trampolines are A to I",
 		"RL" + strings.Repeat(".", 3000) + strings.Repeat("\n.", 3000): "the limit",
 	} {
 		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {

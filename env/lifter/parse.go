@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dashgym/dashgym/internal/feature"
+	"github.com/dashgym/dashgym/env/feature"
 	"github.com/dashgym/dashgym/internal/suggest"
 )
 
@@ -64,7 +64,11 @@ func (p parser) readRow(row string, line int) error {
 			cell = Trampoline
 		case glyph >= '1' && glyph <= '9':
 			cell = Target
-		case cell >= cellKinds || cell == OpenLift || cell == Trampoline || cell == Target:
+		case cell == OpenLift:
+			return fmt.Errorf("column %d: 'O' is an open lift, but a map's lift starts closed: write L, which opens when no lambda is left", x+1)
+		case cell == Trampoline || cell == Target:
+			return fmt.Errorf("column %d: %q is only how a validator draws: in a map, trampolines are A to I and targets 1 to 9", x+1, glyph)
+		case cell >= cellKinds:
 			return fmt.Errorf("column %d: unknown character %q", x+1, glyph)
 		}
 		if p.Cells[start+x] = cell; cell != Trampoline && cell < ClosedLift {

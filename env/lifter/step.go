@@ -3,7 +3,7 @@ package lifter
 import (
 	"slices"
 
-	"github.com/dashgym/dashgym/internal/feature"
+	"github.com/dashgym/dashgym/env/feature"
 )
 
 // Step plays one command, unless the game is over.

@@ -36,7 +36,8 @@ type walks struct {
 // Copies of games come and go in a search, so they share this memory.
 var walksPool = sync.Pool{New: func() any { return new(walks) }}
 
-func (w *walks) search(m *Mine) {
+// search may be told that it is enough to find one lambda.
+func (w *walks) search(m *Mine, oneLambda bool) {
 	if len(w.length) < len(m.Cells) {
 		w.firstMove, w.length = make([]uint8, len(m.Cells)), make([]int16, len(m.Cells))
 	}
@@ -47,6 +48,9 @@ func (w *walks) search(m *Mine) {
 		first, length := w.firstMove[at], w.length[at]+1
 		if i > 0 && w.arrive(m, at) {
 			continue
+		}
+		if oneLambda && w.lambdas > 0 {
+			break
 		}
 		for move, offset := range &offsets {
 			to := at + offset

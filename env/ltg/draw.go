@@ -5,7 +5,7 @@ import (
 	"image/color"
 
 	"github.com/dashgym/dashgym/env"
-	"github.com/dashgym/dashgym/internal/feature"
+	"github.com/dashgym/dashgym/env/feature"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 )
 
 var (
-	tileEdges = []int32{0, 1, startVitality / 2, 2 * startVitality}
+	tileEdges = []int{0, 1, startVitality / 2, 2 * startVitality}
 	tiles     = []env.Tile{
 		{Glyph: 'Z', Background: color.RGBA{R: 170, G: 40, B: 200}},
 		{Glyph: ' ', Background: color.RGBA{R: 45, G: 45, B: 45}},
@@ -49,7 +49,7 @@ func (s *State) picture(moves []Move) env.Picture {
 	for player := range s.Sides {
 		for slot, vitality := range &s.Sides[player].Vitality {
 			at := &p.Tiles[(player*sideHeight+1+slot/mapWidth)*pictureWidth+4+slot%mapWidth]
-			tile := tiles[feature.Bucket(vitality, tileEdges)]
+			tile := tiles[feature.Bucket(int(vitality), tileEdges)]
 			at.Glyph, at.Background = tile.Glyph, tile.Background
 		}
 	}

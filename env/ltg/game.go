@@ -2,24 +2,25 @@ package ltg
 
 import (
 	"errors"
+	"sync"
 
 	"github.com/dashgym/dashgym/env"
-	"github.com/dashgym/dashgym/internal/feature"
+	"github.com/dashgym/dashgym/env/feature"
 	"github.com/dashgym/dashgym/internal/hashrand"
 )
 
 // Name is the game's name on the command line and in checkpoints.
 const Name = "ltg"
 
-// turnCost is taken from the reward for each turn, so that a quick win is worth more than a slow one.
+// turnCost is taken from the shaped reward for each turn, so that a quick win is worth more than a slow one.
 const turnCost = 0.0005
 
 var (
-	actionsOption  = env.Option{Name: "actions", Default: "macros", Choices: []string{"macros", "raw"}, Help: "what a network picks from: macros or raw"}
+	actionsOption  = env.Option{Name: "actions", Default: "macros", Choices: []string{"macros", "raw"}, Fixed: true, Help: "what a network picks from: macros or raw"}
 	openingsOption = env.Option{Name: "openings", Default: "10", Max: 10, Whole: true, Help: "the most random moves that each side opens with; 0 turns them off"}
 	preparedOption = env.Option{Name: "prepared", Default: "0", Max: 2, Whole: true, Help: "start with each side's slot 255 killed (1), and a sweep built too (2)"}
 	cutOption      = env.Option{Name: "cut", Default: "0", Max: MaxTurns, Whole: true, Help: "cut an episode after this many turns; 0 never does"}
-	options        = env.Options{actionsOption, openingsOption, preparedOption, cutOption}
+	options        = env.Options{actionsOption, openingsOption, preparedOption, cutOption, env.RewardOption}
 )
 
 func init() { env.Register(Definition()) }
@@ -31,7 +32,6 @@ func Definition() env.Definition {
 		Summary:  "Lambda: The Gathering (ICFP 2011): a duel of combinator programs, built a card at a time",
 		New:      newGame,
 		Options:  options,
-		MaxSteps: 2 * MaxTurns,
 		Training: env.Settings{"cut": "2000"},
 		Stages: []env.Stage{
 			{Name: "armed", Settings: env.Settings{"prepared": "2", "cut": "300"}, MaxSteps: 200_000},
@@ -42,17 +42,19 @@ func Definition() env.Definition {
 		Trainer: `{"envs": 128, "horizon": 64, "learning_rate": 0.001, "lambda": 0.8, "entropy": 0.03, "final_entropy": 0.003,
 			"opponents": ["looper", "rush", "sniper", "idle", "random"], "self_share": 0.05, "past_share": 0.1,
 			"validation_seeds": 100, "validate_every": 2000000}`,
-		Replay: replay,
+		MaxSteps: 2*MaxTurns + 1,
+		Replay:   replay,
 	}
 }
 
 // A Game is a match as an [env.Game]. A seat acts when it is to move and has no macro under way, so a step may take
 // several turns. Besides the network's actions it takes any from [Action], and [Forfeit].
 type Game struct {
-	settings env.Settings
-	spec     env.Spec
-	raw      bool
-	cut      int
+	settings  env.Settings
+	spec      env.Spec
+	raw       bool
+	cut       int
+	bareScore bool // is the reward
 
 	state     State
 	moves     []Move
@@ -71,17 +73,23 @@ func newGame(settings env.Settings) (env.Game, error) {
 	}
 	g := &Game{settings: settings, raw: actionsOption.Value(settings) == "raw"}
 	g.state.reset()
-	var list feature.List
-	g.describe(0, g.state.Survey(0), &list)
-	g.spec = env.Spec{
-		Name: Name, Seats: 2, Actions: len(macros), Features: list.Size, MaxActive: maxActive, FeatureVersion: featureVersion,
-		Counters: []string{"turns", "alive", "wipe_out"},
-	}
+	names := Macros()
 	if g.raw {
-		g.spec.Actions = Moves
+		names = moveNames()
 	}
+	g.spec = layout.Spec(env.Spec{
+		Name: Name, Seats: 2, MaxActive: maxActive, FeatureVersion: featureVersion,
+		Counters: []string{"turns", "alive", "wipe_out"}, ActionNames: names,
+	})
 	return g, nil
 }
+
+var moveNames = sync.OnceValue(func() (names []string) {
+	for n := range Moves {
+		names = append(names, MoveNumbered(n).String())
+	}
+	return names
+})
 
 // State returns the state of the match, after the zombies of the player that is to move have run.
 func (g *Game) State() *State { return &g.state }
@@ -100,7 +108,7 @@ func (g *Game) Reset(level env.Level) error {
 	if level.Text != "" {
 		return errors.New("ltg has no level files")
 	}
-	if err := options.Check(level.Settings); err != nil {
+	if err := (env.Definition{Options: options}).CheckLevel(g.settings, level); err != nil {
 		return err
 	}
 	number := func(o env.Option) int { return int(o.Number(g.settings, level.Settings)) }
@@ -111,7 +119,7 @@ func (g *Game) Reset(level env.Level) error {
 		g.play(MoveNumbered(random.IntN(Moves)))
 	}
 	g.prepare(number(preparedOption))
-	g.cut = number(cutOption)
+	g.cut, g.bareScore = number(cutOption), env.RewardOption.Value(g.settings, level.Settings) == "score"
 	return nil
 }
 
@@ -153,19 +161,18 @@ func (g *Game) Acting(seat int) bool { return g.status == env.Running && seat ==
 
 // Observe implements [env.Game].
 func (g *Game) Observe(seat int, features []env.Feature, legal []bool) []env.Feature {
-	w, list := g.state.Survey(seat), feature.List{Active: features[:0]}
+	w := g.state.Survey(seat)
 	for action := range legal {
 		legal[action] = g.raw || macros[action].order(w) != nil
 	}
-	g.describe(seat, w, &list)
-	return list.Active
+	return g.describe(features[:0], seat, w)
 }
 
 // Step implements [env.Game]. A macro that cannot be done waits.
 func (g *Game) Step(actions []int, rewards []float32) env.Status {
-	lead, turn, seat := g.lead(), g.state.Turn(), g.state.Mover()
+	lead, turn, seat, ended := g.lead(), g.state.Turn(), g.state.Mover(), g.status != env.Running
 	switch action := actions[seat]; {
-	case g.status != env.Running:
+	case ended:
 	case action == Forfeit:
 		g.forfeited, g.status = seat, env.Terminated
 	case g.raw || action >= len(macros):
@@ -182,7 +189,9 @@ func (g *Game) Step(actions []int, rewards []float32) env.Status {
 		g.play(move)
 	}
 	gain, cost := g.lead()-lead, turnCost*float32(g.state.Turn()-turn)
-	rewards[0], rewards[1] = gain-cost, -gain-cost
+	if rewards[0], rewards[1] = gain-cost, -gain-cost; g.bareScore && !ended {
+		rewards[0], rewards[1] = float32(g.Score(0)), float32(g.Score(1)) // which are 0 until the end
+	}
 	return g.status
 }
 
@@ -220,6 +229,27 @@ func (g *Game) Score(seat int) float64 {
 func (g *Game) Count(seat int, values []float64) {
 	sides := &g.state.Sides
 	values[0], values[1], values[2] = float64(g.state.Turn()), float64(sides[seat].Alive), float64(feature.Bit(sides[1-seat].Alive == 0))
+}
+
+// Cause implements [env.Explainer].
+func (g *Game) Cause(seat int) string {
+	switch mine, theirs := g.state.Sides[seat].Alive, g.state.Sides[1-seat].Alive; {
+	case g.status != env.Terminated:
+		return "cut off"
+	case g.forfeited == seat:
+		return "forfeited"
+	case g.forfeited != None:
+		return "the foe forfeited"
+	case mine == theirs:
+		return "tied"
+	case mine == 0:
+		return "wiped out"
+	case theirs == 0:
+		return "wiped out the foe"
+	case mine < theirs:
+		return "behind at the turn limit"
+	}
+	return "ahead at the turn limit"
 }
 
 // Draw implements [env.Drawer].

@@ -56,3 +56,6 @@ func Macros() (names []string) {
 	}
 	return names
 }
+
+// Macro returns the order that one of [Macros] stands for now, or nil if it cannot be done.
+func (w *Workshop) Macro(number int) Order { return macros[number].order(w) }

@@ -1,10 +1,12 @@
 package poker
 
 import (
+	"cmp"
 	"math/bits"
+	"strings"
 
 	"github.com/dashgym/dashgym/env"
-	"github.com/dashgym/dashgym/internal/feature"
+	"github.com/dashgym/dashgym/env/feature"
 )
 
 const (
@@ -23,84 +25,124 @@ var (
 	riskEdges     = []float64{.2, .4, .51, .53, .56, .6, .64, .69, .75, .82}
 )
 
+var (
+	layout feature.Layout
+	groups = declareGroups()
+
+	actionNames  = []string{"fold", "call", "raise the least", "raise half the pot", "raise the pot", "raise twice the pot", "all-in"}
+	counterNames = []string{"first", "hands"}
+)
+
+type buckets = feature.Buckets[float64]
+
+type featureGroups struct {
+	hole, standing, standingIfRaised, standingByDepth      feature.Table
+	strengthByStreet, strengthByPrice, strengthByRivals    feature.Table
+	hand, draws, suited, topCard, overcards, priceByStreet feature.Table
+
+	blinds              [7]buckets
+	price, call, pooled buckets
+
+	richer, rivals, behind, earlier, matched, allIns             feature.Table
+	share, poorest, average, leaderStack, leaderShare, breakEven buckets
+}
+
+func declareGroups() (g featureGroups) {
+	var (
+		streets  = []string{"preflop", "flop", "turn", "river"}
+		street   = feature.OneOf("", streets[1:]...)
+		flopped  = feature.OneOf("", "preflop", "postflop")
+		standing = feature.Edges("hole cards' rank", standingEdges...)
+		strength = feature.Edges("strength", strengthEdges...)
+		threat   = feature.Edges("price", threatEdges...)
+	)
+	g.hole = layout.Table("", feature.Named(holeClasses, nameHole))
+	g.standing = layout.Table("", flopped, standing)
+	g.standingIfRaised = layout.Table("", feature.OneOf("", "unraised", "raised"), standing)
+	g.standingByDepth = layout.Table("", feature.Edges("effective blinds", depthEdges...), standing)
+	g.strengthByStreet = layout.Table("", street, strength)
+	g.strengthByPrice = layout.Table("", threat, strength)
+	g.strengthByRivals = layout.Table("", feature.Span("rivals", 1, 3), strength)
+	g.hand = layout.Table("", feature.OneOf("board", "high card", "a pair", "two pair or better"), feature.OneOf("hand", classNames...))
+	g.draws = layout.Table("", street, feature.OneOf("", "no flush draw", "flush draw"), feature.Span("ranks that make a straight", 0, 2))
+	g.suited = layout.Table("", street, feature.Span("board cards of one suit", 1, 4))
+	g.topCard = layout.Table("", feature.OneOf("top board card", strings.Split(rankLetters, "")...))
+	g.overcards = layout.Table("", feature.Span("overcards", 0, 2))
+	g.priceByStreet = layout.Table("", feature.OneOf("", streets...), threat)
+
+	for i, name := range [...]string{"to call", "pot", "own bet", "own stack", "effective stack", "largest bet", "least raise"} {
+		g.blinds[i] = layout.Buckets(name+" in blinds", blindsEdges...)
+	}
+	g.price = layout.Buckets("price", priceEdges...)
+	g.call = layout.Buckets("call's share of the stack", shareEdges...)
+	g.pooled = layout.Buckets("pot's share of the chips at stake", shareEdges...)
+
+	g.richer = layout.Table("", feature.Span("players left", 0, 7), feature.Span("richer", 0, 6))
+	g.rivals = layout.Table("", flopped, feature.Span("rivals", 0, 6))
+	g.behind = layout.Table("", flopped, feature.Span("rivals seated later", 0, 5))
+	g.earlier = layout.Table("", feature.OneOf("", "heads-up", "three or more left"), feature.Span("players seated earlier", 0, 5))
+	g.matched = layout.Table("", flopped, feature.Span("rivals with the largest bet", 0, 4))
+	g.allIns = layout.Table("", feature.Span("rivals all-in", 0, 3))
+	g.share = layout.Buckets("share of all chips", shareEdges...)
+	g.poorest = layout.Buckets("shortest stack in blinds", blindsEdges...)
+	g.average = layout.Buckets("mean stack in blinds", blindsEdges...)
+	g.leaderStack = layout.Buckets("top bettor's stack in blinds", blindsEdges...)
+	g.leaderShare = layout.Buckets("top bettor's share of its chips and ours", shareEdges...)
+	g.breakEven = layout.Buckets("equity needed for an all-in", riskEdges...)
+	return g
+}
+
+// nameHole names what [holeClass] numbers, as players do: "AKs" is suited and "AKo" is not.
+func nameHole(class int) string {
+	a, b := class/ranks, class%ranks
+	return "hole=" + string([]byte{rankLetters[max(a, b)], rankLetters[min(a, b)]}) + [...]string{"o", "", "s"}[cmp.Compare(a, b)+1]
+}
+
 // Spec implements [env.Observer], so that a policy can play from a view alone.
 func (v *View) Spec() env.Spec { return specFor(len(v.Seats)) }
 
 func specFor(seats int) env.Spec {
-	var list feature.List
-	(&View{Public: Public{Seats: []Seat{{Stack: 1}, {Stack: 1}}, SmallBlind: 1}}).describe(&list, 0)
-	return env.Spec{
-		Name: Name, Seats: seats, Actions: actionCount, Features: list.Size, MaxActive: maxActive,
-		FeatureVersion: featureVersion, Counters: []string{"first", "hands"},
-	}
+	return layout.Spec(env.Spec{
+		Name: Name, Seats: seats, MaxActive: maxActive, FeatureVersion: featureVersion, Counters: counterNames, ActionNames: actionNames,
+	})
 }
 
 // Observe implements [env.Observer].
 func (v *View) Observe(_ int, features []env.Feature, legal []bool) []env.Feature {
 	v.mask(legal)
-	list := feature.List{Active: features[:0]}
-	v.describe(&list, v.Standing())
-	return list.Active
+	return v.describeRivals(v.describeBets(v.describeCards(features[:0])))
 }
 
 func (v *View) inBlinds(chips int) float64 { return float64(chips) / float64(2*v.SmallBlind) }
 func ratio(part, whole int) float64        { return float64(part) / float64(max(1, whole)) }
 
-// only returns the value if the condition holds, and otherwise one that adds no feature.
-func only(holds bool, value int) int {
-	if holds {
-		return value
+func (v *View) describeCards(list []env.Feature) []env.Feature {
+	f, threat, rank := &groups, feature.Bucket(v.Price(), threatEdges), feature.Bucket(v.Standing(), standingEdges)
+	if v.Shown == 0 {
+		return append(list, f.hole.Of(holeClass(v.Hole)), f.standing.Of(0, rank),
+			f.standingIfRaised.Of(feature.Bit(v.BuyIn() > 2*v.SmallBlind), rank),
+			f.standingByDepth.Of(feature.Bucket(v.inBlinds(v.Effective()), depthEdges), rank), f.priceByStreet.Of(0, threat))
 	}
-	return -1
-}
-
-func (v *View) describe(list *feature.List, standing float64) {
-	v.describeCards(list, standing)
-	v.describeBets(list)
-	v.describeRivals(list)
-}
-
-func (v *View) describeCards(list *feature.List, standing float64) {
-	before, after := v.Shown == 0, v.Shown > 0
-	street, threat, threats := max(0, v.Shown-2), feature.Bucket(v.Price(), threatEdges), len(threatEdges)+1
-	rivals := max(0, min(v.Count(Seat.Active)-2, 2))
-	rank, standings := feature.Bucket(standing, standingEdges), len(standingEdges)+1
-	list.OneOf(only(before, holeClass(v.Hole)), holeClasses)
-	list.OneOf(feature.Bit(after)*standings+rank, 2*standings)
-	list.OneOf(only(before, feature.Bit(v.BuyIn() > 2*v.SmallBlind)*standings+rank), 2*standings)
-	list.OneOf(only(before, feature.Bucket(v.inBlinds(v.Effective()), depthEdges)*standings+rank), (len(depthEdges)+1)*standings)
-
-	var strength, straightRanks int
-	var flushDraw bool
-	if after {
-		strength = feature.Bucket(v.Strength(), strengthEdges)
-		flushDraw, straightRanks = v.Draws()
-	}
-	board, hole, strengths := SetOf(v.Board()...), SetOf(v.Hole[:]...), len(strengthEdges)+1
+	street, strength := v.Shown-3, feature.Bucket(v.Strength(), strengthEdges)
+	flushDraw, straightRanks := v.Draws()
+	board, hole := SetOf(v.Board()...), SetOf(v.Hole[:]...)
 	_, suited := board.longestSuit()
-	class, boardClass := (board | hole).Value().class(), board.Value().class()
-	list.OneOf(only(after, (street-1)*strengths+strength), 3*strengths)
-	list.OneOf(only(after, threat*strengths+strength), threats*strengths)
-	list.OneOf(only(after, rivals*strengths+strength), 3*strengths)
-	list.OneOf(only(after, min(boardClass, 2)*len(classNames)+class), 3*len(classNames))
-	list.OneOf(only(after, (street-1)*6+feature.Bit(flushDraw)*3+min(straightRanks, 2)), 18)
-	list.OneOf(only(after, (street-1)*4+min(suited, 4)-1), 12)
-	list.OneOf(only(after, bits.Len16(board.ranks())-1), ranks)
-	list.OneOf(only(after, bits.OnesCount16(hole.ranks()>>bits.Len16(board.ranks()))), 3)
-	list.OneOf(street*threats+threat, 4*threats)
+	top := bits.Len16(board.ranks())
+	return append(list, f.standing.Of(1, rank), f.strengthByStreet.Of(street, strength), f.strengthByPrice.Of(threat, strength),
+		f.strengthByRivals.Of(v.Count(Seat.Active)-2, strength), f.hand.Of(board.Value().class(), (board|hole).Value().class()),
+		f.draws.Of(street, feature.Bit(flushDraw), straightRanks), f.suited.Of(street, suited-1), f.topCard.Of(top-1),
+		f.overcards.Of(bits.OnesCount16(hole.ranks()>>top)), f.priceByStreet.Of(1+street, threat))
 }
 
-func (v *View) describeBets(list *feature.List) {
-	me, toCall, pot, effective := v.Seats[v.Me], v.ToCall(), v.Pot(), v.Effective()
-	for _, chips := range [...]int{toCall, pot, me.Bet, me.Stack, effective, v.BuyIn(), v.MinimumRaise} {
-		list.Ranged(v.inBlinds(chips), blindsEdges)
+func (v *View) describeBets(list []env.Feature) []env.Feature {
+	f, me, toCall, pot, effective := &groups, v.Seats[v.Me], v.ToCall(), v.Pot(), v.Effective()
+	for i, chips := range [...]int{toCall, pot, me.Bet, me.Stack, effective, v.BuyIn(), v.MinimumRaise} {
+		list = append(list, f.blinds[i].Of(v.inBlinds(chips)))
 	}
-	list.Ranged(v.Price(), priceEdges)
-	list.Ranged(ratio(toCall, me.Stack), shareEdges)
-	list.Ranged(ratio(pot, pot+max(0, effective-v.BuyIn())), shareEdges)
+	return append(list, f.price.Of(v.Price()), f.call.Of(ratio(toCall, me.Stack)), f.pooled.Of(ratio(pot, pot+max(0, effective-v.BuyIn()))))
 }
 
-func (v *View) describeRivals(list *feature.List) {
+func (v *View) describeRivals(list []env.Feature) []env.Feature {
 	n, buyIn, me := len(v.Seats), v.BuyIn(), v.Seats[v.Me]
 	var room [MaxSeats]int
 	chips := room[:n]
@@ -124,22 +166,15 @@ func (v *View) describeRivals(list *feature.List) {
 			}
 		}
 	}
-	after := feature.Bit(v.Shown > 0)
-	list.OneOf(min(v.Left(), 7)*7+min(richer, 6), 8*7)
-	list.OneOf(after*7+min(v.Count(Seat.Active)-1, 6), 14)
-	list.OneOf(after*6+min(behind, 5), 12)
-	list.OneOf(min(v.Left(), 3)/3*6+min(earlier, 5), 12)
-	list.OneOf(after*5+min(matched, 4), 10)
-	list.OneOf(allIns, 4)
-	list.Ranged(ratio(me.Stack+me.Bet, total), shareEdges)
-	list.Ranged(v.inBlinds(poorest), blindsEdges)
-	list.Ranged(v.inBlinds(total/max(1, v.Left())), blindsEdges)
 	if leader == nobody {
 		leader = v.Me
 	}
-	list.Ranged(v.inBlinds(v.Seats[leader].Stack), blindsEdges)
-	list.Ranged(ratio(chips[leader], chips[leader]+chips[v.Me]), shareEdges)
-	list.Ranged(neededToWin(chips, v.Me, leader, v.Left()), riskEdges)
+	f, flopped, left := &groups, feature.Bit(v.Shown > 0), v.Left()
+	return append(list, f.richer.Of(left, richer), f.rivals.Of(flopped, v.Count(Seat.Active)-1), f.behind.Of(flopped, behind),
+		f.earlier.Of(feature.Bit(left > 2), earlier), f.matched.Of(flopped, matched), f.allIns.Of(allIns),
+		f.share.Of(ratio(me.Stack+me.Bet, total)), f.poorest.Of(v.inBlinds(poorest)), f.average.Of(v.inBlinds(total/max(1, left))),
+		f.leaderStack.Of(v.inBlinds(v.Seats[leader].Stack)), f.leaderShare.Of(ratio(chips[leader], chips[leader]+chips[v.Me])),
+		f.breakEven.Of(neededToWin(chips, v.Me, leader, left)))
 }
 
 // neededToWin is how often the seat has to win to break even in points, all-in against the other.

@@ -2,11 +2,12 @@ package poker
 
 import (
 	"errors"
+	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/dashgym/dashgym/env"
-	"github.com/dashgym/dashgym/internal/feature"
+	"github.com/dashgym/dashgym/env/feature"
 	"github.com/dashgym/dashgym/internal/hashrand"
 )
 
@@ -14,11 +15,17 @@ import (
 const Name = "poker"
 
 var (
-	seatsOption  = env.Option{Name: "seats", Default: "6", Min: 2, Max: MaxSeats, Whole: true, Help: "players at the table"}
+	seatsOption  = env.Option{Name: "seats", Default: "6", Min: 2, Max: MaxSeats, Whole: true, Capped: true, Help: "players at the table"}
 	blindsOption = env.Option{Name: "blinds", Default: "live", Choices: []string{"live", "classic"}, Help: "the schedule: live or classic"}
 	stackOption  = env.Option{Name: "stack", Default: "1000", Min: 25, Max: 1e6, Whole: true, Help: "each player's chips at the start"}
-	options      = env.Options{seatsOption, blindsOption, stackOption}
+	options      = env.Options{seatsOption, blindsOption, stackOption, env.RewardOption}
 )
+
+var stages = []env.Stage{
+	{Name: "duel", Settings: env.Settings{"seats": "2", "stack": "100"}, MaxSteps: 1_000_000},
+	{Name: "bubble", Settings: env.Settings{"seats": "3", "stack": "300"}, MaxSteps: 2_000_000},
+	{Name: "contest"},
+}
 
 func init() { env.Register(Definition()) }
 
@@ -29,35 +36,34 @@ func Definition() env.Definition {
 		Summary: "Lean Poker: no-limit hold'em sit-and-go games, for 5 and 3 points",
 		New:     newGame,
 		Options: options,
-		Stages: []env.Stage{
-			{Name: "duel", Settings: env.Settings{"seats": "2", "stack": "100"}, MaxSteps: 1_000_000},
-			{Name: "bubble", Settings: env.Settings{"seats": "3", "stack": "300"}, MaxSteps: 2_000_000},
-			{Name: "contest"},
-		},
+		Stages:  slices.Clone(stages),
 		Trainer: `{"envs": 128, "horizon": 256, "batch": 4096, "learning_rate": 0.001, "gamma": 0.995, "lambda": 0.8,
 			"entropy": 0.03, "final_entropy": 0.005, "opponents": ["tight", "caller", "raiser", "fifty", "folder"],
 			"self_share": 0.1, "past_share": 0.15, "learner_share": 0.3, "freeze_every": 4000000,
 			"validation_seeds": 3000, "validate_every": 20000000}`,
-		Replay: replay,
+		MaxSteps: math.MaxInt32, // the blinds end every game, but with deep stacks a hand can have millions of raises
+		Replay:   replay,
 	}
 }
 
 // A Game is a whole sit-and-go as an [env.Game], with a step for each reply. Besides the network's actions it takes
-// any [Action]. The reward is the change, hand by hand, in the points that a seat's chips are worth.
+// any [Action]. The shaped reward is the change, hand by hand, in the points that a seat's chips are worth.
 type Game struct {
 	// AfterHand, if set, is called when a hand has been paid out.
 	AfterHand func(*Table)
 
-	settings env.Settings
-	spec     env.Spec
-	level    env.Level
-	table    Table
-	worth    [MaxSeats]float64
-	hands    [MaxSeats]int // that each seat has been dealt
-	pcg      rand.PCG
-	random   *rand.Rand
-	deck     []Card
-	journal  *record // while a record is being made
+	settings  env.Settings
+	spec      env.Spec
+	level     env.Level
+	table     Table
+	worth     [MaxSeats]float64
+	hands     [MaxSeats]int  // that each seat has been dealt
+	faulted   [MaxSeats]bool // by a bad reply
+	bareScore bool           // is the reward
+	pcg       rand.PCG
+	random    *rand.Rand
+	deck      []Card
+	journal   *record // while a record is being made
 }
 
 // Action returns the action that gives a reply: a number of chips, or [BadReply].
@@ -83,7 +89,7 @@ func (g *Game) Reset(level env.Level) error {
 	if level.Text != "" {
 		return errors.New("poker has no level files")
 	}
-	if err := options.Check(level.Settings); err != nil {
+	if err := (env.Definition{Options: options, Stages: stages}).CheckLevel(g.settings, level); err != nil {
 		return err
 	}
 	var room [MaxSeats]int
@@ -93,7 +99,8 @@ func (g *Game) Reset(level env.Level) error {
 	}
 	dealer := int(hashrand.Uint64(level.Seed) % uint64(len(stacks)))
 	g.table.sit(stacks, dealer, 0, blindsOption.Value(g.settings, level.Settings) == "classic")
-	g.level, g.hands = level, [MaxSeats]int{}
+	g.level, g.hands, g.faulted = level, [MaxSeats]int{}, [MaxSeats]bool{}
+	g.bareScore = env.RewardOption.Value(g.settings, level.Settings) == "score"
 	g.journal.open(&g.table)
 	g.appraise()
 	g.deal()
@@ -121,8 +128,10 @@ func (g *Game) appraise() {
 		chips[seat] = s.Stack
 	}
 	for seat := range chips {
-		if g.worth[seat] = expectedPoints(chips, seat); g.table.Over() {
+		if g.bareScore || g.table.Over() {
 			g.worth[seat] = g.Score(seat)
+		} else {
+			g.worth[seat] = expectedPoints(chips, seat)
 		}
 	}
 }
@@ -162,6 +171,7 @@ func (g *Game) Step(actions []int, rewards []float32) env.Status {
 		reply = view.Reply(action)
 	}
 	g.journal.addReply(t.Asking, reply)
+	g.faulted[t.Asking] = reply < 0 && t.Left() > 1
 	t.reply(reply)
 	for t.Asking == nobody {
 		before := g.worth
@@ -186,6 +196,21 @@ func (g *Game) Score(seat int) float64 { return float64(g.table.Points(seat)) }
 // Count implements [env.Counter].
 func (g *Game) Count(seat int, values []float64) {
 	values[0], values[1] = float64(feature.Bit(g.table.Points(seat) == firstPrize)), float64(g.hands[seat])
+}
+
+// Cause implements [env.Explainer].
+func (g *Game) Cause(seat int) string {
+	switch points := g.table.Points(seat); {
+	case g.faulted[seat]:
+		return "bad reply"
+	case points == firstPrize:
+		return "came first"
+	case points == secondPrize:
+		return "came second"
+	case seat < g.Seated() && !g.table.Seats[seat].Out():
+		return "cut off"
+	}
+	return "knocked out"
 }
 
 // Draw implements [env.Drawer].

@@ -1,9 +1,11 @@
 package shelesnake
 
 import (
+	"fmt"
 	"math"
 
-	"github.com/dashgym/dashgym/internal/feature"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/feature"
 )
 
 // The actions are: head for one of the nearest fragments; go in one of eight directions; stand.
@@ -28,6 +30,55 @@ var (
 	rimEdges      = []float64{5, 10, 16, 24, 40}
 	compass       = [directions]Point{{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}}
 )
+
+var (
+	directionNames = []string{"ahead", "ahead left", "left", "back left", "back", "back right", "right", "ahead right"}
+
+	layout feature.Layout
+	groups = declareGroups()
+)
+
+type featureGroups struct {
+	targets [targets]struct {
+		distance, arrival        feature.Buckets[float64]
+		direction, first, second feature.Table
+		teammate                 env.Feature
+	}
+	room [directions]feature.Buckets[float64]
+	push feature.Buckets[float64]
+	rim  feature.Group
+}
+
+func declareGroups() (g featureGroups) {
+	span, busy := feature.Edges("distance", rangeEdges...), feature.OneOf("first rival", "free", "busy")
+	for i := range g.targets {
+		t, name := &g.targets[i], fmt.Sprint("fragment ", i+1)
+		t.distance = layout.Buckets(name+": distance", distanceEdges...)
+		t.direction = layout.Table(name, span, feature.OneOf("direction", directionNames...))
+		t.first = layout.Table(name, span, busy, feature.Edges("lead over it", leadEdges...))
+		t.arrival = layout.Buckets(name+": lead over the first rival's arrival", leadEdges...)
+		t.second = layout.Table(name, busy, feature.Edges("lead over the second", leadEdges...))
+		t.teammate = layout.Flag(name + ": the first rival is a teammate")
+	}
+	for i, name := range directionNames {
+		g.room[i] = layout.Buckets("nearest robot "+name, roomEdges...)
+	}
+	g.push = layout.Buckets("push", pushEdges...)
+	g.rim = layout.Table("rim", feature.Named(len(rimEdges)*directions+1, func(i int) string {
+		if ring := i / directions; ring < len(rimEdges) {
+			return fmt.Sprintf("within %v, %s", rimEdges[ring], directionNames[i%directions])
+		}
+		return "far"
+	})).Group
+	return g
+}
+
+var actionNames = func() (names []string) {
+	for i := range targets {
+		names = append(names, fmt.Sprint("fragment ", i+1))
+	}
+	return append(append(names, directionNames...), "stand")
+}()
 
 // A view is what a robot makes of its surroundings in one tick.
 type view struct {
@@ -102,11 +153,11 @@ func (v *view) sector(to Point) int {
 	return [2][2][3]int{{{0, 1, 2}, {0, 7, 6}}, {{4, 3, 2}, {4, 5, 6}}}[feature.Bit(x < 0)][feature.Bit(y < 0)][steep]
 }
 
-func (g *Game) describe(robot int, list *feature.List) {
+func (g *Game) describe(list []env.Feature, robot int) []env.Feature {
 	w, v := &g.world, g.view(robot)
 	at := w.Robots[robot]
-	for _, target := range v.targets {
-		g.describeTarget(robot, target, list)
+	for rank := range v.targets {
+		list = g.describeTarget(list, robot, rank)
 	}
 
 	var room [directions]float64
@@ -122,20 +173,19 @@ func (g *Game) describe(robot int, list *feature.List) {
 			}
 		}
 	}
-	for _, square := range room {
-		list.Ranged(math.Sqrt(square), roomEdges)
+	for i, square := range room {
+		list = append(list, groups.room[i].Of(math.Sqrt(square)))
 	}
-	list.Ranged(v.ahead.Length(), pushEdges)
 	rim := feature.Bucket(w.Radius-at.Length(), rimEdges)
-	list.OneOf(rim*directions+v.sector(at), len(rimEdges)*directions+1)
+	return append(list, groups.push.Of(v.ahead.Length()), groups.rim.At(rim*directions+v.sector(at)))
 }
 
-func (g *Game) describeTarget(robot int, target neighbour, list *feature.List) {
-	w := &g.world
+func (g *Game) describeTarget(list []env.Feature, robot, rank int) []env.Feature {
+	w, v, f := &g.world, g.view(robot), &groups.targets[rank]
+	target := v.targets[rank]
 	at, fragment := w.Robots[robot], w.Fragments[target.id]
-	span, spans, leads := feature.Bucket(target.distance, rangeEdges), len(rangeEdges)+1, len(leadEdges)+1
-	list.Ranged(target.distance, distanceEdges)
-	list.OneOf(span*directions+g.view(robot).sector(fragment.Minus(at)), spans*directions)
+	span := feature.Bucket(target.distance, rangeEdges)
+	list = append(list, f.distance.Of(target.distance), f.direction.Of(span, v.sector(fragment.Minus(at))))
 
 	others, n := [rivals]neighbour{{-1, far}, {-1, far}}, 0
 	for _, runner := range g.runners(target.id) {
@@ -151,8 +201,10 @@ func (g *Game) describeTarget(robot int, target neighbour, list *feature.List) {
 		}
 	}
 	busy := feature.Bit(arrival != first.distance)
-	list.OneOf((span*2+busy)*leads+feature.Bucket(first.distance-target.distance, leadEdges), spans*2*leads)
-	list.Ranged(arrival-target.distance, leadEdges)
-	list.OneOf(busy*leads+feature.Bucket(others[1].distance-target.distance, leadEdges), 2*leads)
-	list.Flag(first.id >= 0 && first.id/TeamSize == robot/TeamSize)
+	list = append(list, f.first.Of(span, busy, feature.Bucket(first.distance-target.distance, leadEdges)),
+		f.arrival.Of(arrival-target.distance), f.second.Of(busy, feature.Bucket(others[1].distance-target.distance, leadEdges)))
+	if first.id >= 0 && first.id/TeamSize == robot/TeamSize {
+		list = append(list, f.teammate)
+	}
+	return list
 }

@@ -2,21 +2,27 @@ package shelesnake
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/dashgym/dashgym/env"
-	"github.com/dashgym/dashgym/internal/feature"
 )
 
 // Name is the game's name on the command line and in checkpoints.
 const Name = "shelesnake"
 
 var (
-	playersOption = env.Option{Name: "players", Default: "60", Min: 1, Max: 1000, Whole: true, Help: "teams of three robots"}
+	playersOption = env.Option{Name: "players", Default: "60", Min: 1, Max: 1000, Whole: true, Capped: true, Help: "teams of three robots"}
 	radiusOption  = env.Option{Name: "radius", Default: "200", Min: 1, Max: 1e6, Help: "of the disc"}
 	timeOption    = env.Option{Name: "time", Default: "5000", Min: 1, Max: 1e6, Whole: true, Help: "ticks in a round"}
 	cutOption     = env.Option{Name: "cut", Default: "0", Max: 1e6, Whole: true, Help: "cut an episode after this many ticks; 0 never does"}
-	options       = env.Options{playersOption, radiusOption, timeOption, cutOption}
+	options       = env.Options{playersOption, radiusOption, timeOption, cutOption, env.RewardOption}
 )
+
+var stages = []env.Stage{
+	{Name: "few", Settings: env.Settings{"players": "4", "radius": "70"}, MaxSteps: 500_000},
+	{Name: "crowd", Settings: env.Settings{"players": "20", "radius": "120"}, MaxSteps: 1_500_000},
+	{Name: "contest"},
+}
 
 func init() { env.Register(Definition()) }
 
@@ -27,30 +33,27 @@ func Definition() env.Definition {
 		Summary:  "Teams of three robots, each a Lua program, race for meteorite fragments",
 		New:      newGame,
 		Options:  options,
-		MaxSteps: int(timeOption.Max),
 		Training: env.Settings{"cut": "400"},
-		Stages: []env.Stage{
-			{Name: "few", Settings: env.Settings{"players": "4", "radius": "70"}, MaxSteps: 500_000},
-			{Name: "crowd", Settings: env.Settings{"players": "20", "radius": "120"}, MaxSteps: 1_500_000},
-			{Name: "contest"},
-		},
+		Stages:   slices.Clone(stages),
 		Trainer: `{"hidden": [64, 32], "envs": 8, "horizon": 4096, "batch": 2048, "gamma": 0.98, "lambda": 0.8,
 			"entropy": 0.01, "final_entropy": 0.001, "opponents": ["spread", "claim"], "self_share": 0.1, "past_share": 0.1,
 			"learner_share": 0.2, "freeze_every": 4000000, "validation_seeds": 8, "validate_every": 20000000}`,
-		Replay: replay,
+		MaxSteps: int(timeOption.Max) + 1,
+		Replay:   replay,
 	}
 }
 
-// A Game is a round as an [env.Game]. Each robot is a seat, and is rewarded for its own fragments.
-// Besides the network's actions it takes any [Heading.Action].
+// A Game is a round as an [env.Game]. Each robot is a seat, and is rewarded for its own fragments, or with
+// reward=score for its team's. Besides the network's actions it takes any [Heading.Action].
 type Game struct {
-	settings env.Settings
-	spec     env.Spec
-	cut      int
-	world    World
-	survey   survey
-	headings []Heading
-	before   []int // the scores before the step
+	settings  env.Settings
+	spec      env.Spec
+	cut       int
+	bareScore bool // is the reward
+	world     World
+	survey    survey
+	headings  []Heading
+	before    []int // the scores before the step
 }
 
 func newGame(settings env.Settings) (env.Game, error) {
@@ -59,13 +62,7 @@ func newGame(settings env.Settings) (env.Game, error) {
 	}
 	seats := TeamSize * int(playersOption.Number(settings))
 	g := &Game{settings: settings, headings: make([]Heading, seats), survey: survey{views: make([]view, seats)}}
-	g.world.start(0, 1, 1, 1)
-	var list feature.List
-	g.describe(0, &list)
-	g.spec = env.Spec{
-		Name: Name, Seats: seats, Team: TeamSize, Actions: actionCount,
-		Features: list.Size, MaxActive: 6*targets + directions + 2, FeatureVersion: featureVersion,
-	}
+	g.spec = layout.Spec(env.Spec{Name: Name, Seats: seats, Team: TeamSize, FeatureVersion: featureVersion, ActionNames: actionNames})
 	return g, nil
 }
 
@@ -80,13 +77,14 @@ func (g *Game) Reset(level env.Level) error {
 	if level.Text != "" {
 		return errors.New("shelesnake has no level files")
 	}
-	if err := options.Check(level.Settings); err != nil {
+	if err := (env.Definition{Options: options, Stages: stages}).CheckLevel(g.settings, level); err != nil {
 		return err
 	}
 	number := func(o env.Option) float64 { return o.Number(g.settings, level.Settings) }
 	players := min(int(number(playersOption)), g.spec.Seats/TeamSize)
 	g.world.start(level.Seed, players, int(number(timeOption)), number(radiusOption))
 	g.cut = int(number(cutOption))
+	g.bareScore = env.RewardOption.Value(g.settings, level.Settings) == "score"
 	g.survey.forget()
 	return nil
 }
@@ -102,11 +100,10 @@ func (g *Game) Observe(seat int, features []env.Feature, legal []bool) []env.Fea
 	for action := range legal {
 		legal[action] = true
 	}
-	list := feature.List{Active: features[:0]}
-	if g.Acting(seat) {
-		g.describe(seat, &list)
+	if !g.Acting(seat) {
+		return features[:0]
 	}
-	return list.Active
+	return g.describe(features[:0], seat)
 }
 
 // Heading returns what an action would have the robot do in this tick.
@@ -133,6 +130,11 @@ func (g *Game) Step(actions []int, rewards []float32) env.Status {
 	for robot, score := range w.Scores {
 		rewards[robot] = float32(score - g.before[robot])
 	}
+	for first := 0; g.bareScore && first < len(w.Robots); first += TeamSize {
+		team := rewards[first:][:TeamSize]
+		sum := team[0] + team[1] + team[2]
+		team[0], team[1], team[2] = sum, sum, sum
+	}
 	switch w.Tick {
 	case w.Ticks:
 		return env.Terminated
@@ -148,6 +150,17 @@ func (g *Game) Score(seat int) float64 {
 		return 0
 	}
 	return float64(g.world.Score(seat / TeamSize))
+}
+
+// Cause implements [env.Explainer].
+func (g *Game) Cause(seat int) string {
+	switch {
+	case g.world.Tick < g.world.Ticks:
+		return "cut off"
+	case g.Score(seat) < float64(slices.Max(g.world.playerScores())):
+		return "outscored"
+	}
+	return "came first"
 }
 
 // Draw implements [env.Drawer].

@@ -1,8 +1,8 @@
 package liftplan
 
 import (
+	"github.com/dashgym/dashgym/env/feature"
 	"github.com/dashgym/dashgym/env/lifter"
-	"github.com/dashgym/dashgym/internal/feature"
 )
 
 // A judge finds what a state has lost for good. It is hopeful: any rock that might still move is taken to be no obstacle.

@@ -1,0 +1,107 @@
+package lifter
+
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+
+	"github.com/dashgym/dashgym/env"
+)
+
+const (
+	defaultWindow = 15
+	underWater    = 16 // is added to a cell's code in the grid
+
+	// restless is how many turns with no lambda make giving up a choice even though one seems to be in reach.
+	restless = 20
+)
+
+var (
+	counterNames = []string{"won", "died", "share_collected"}
+	valueNames   = []string{
+		"turn", "lambdas collected", "lambdas left", "razors", "turns until beards grow",
+		"height above the water", "turns until the water rises", "air",
+	}
+)
+
+// Spec implements [env.Game].
+func (g *Game) Spec() env.Spec {
+	window := cmp.Or(g.window, defaultWindow)
+	return layout.Spec(env.Spec{
+		Name: Name, Seats: 1, MaxActive: maxActive, FeatureVersion: featureVersion, Inputs: env.Features,
+		Grid:     env.GridSpec{Height: window, Width: window, Codes: underWater + int(cellKinds), Outside: uint8(Wall)},
+		Counters: counterNames, ActionNames: commandNames, ValueNames: valueNames,
+	})
+}
+
+// Observe implements [env.Game].
+func (g *Game) Observe(_ int, features []env.Feature, legal []bool) []env.Feature {
+	w := walksPool.Get().(*walks)
+	defer walksPool.Put(w)
+	w.search(&g.mine, false)
+	g.mask(w, legal)
+	return g.describe(features[:0], w)
+}
+
+// Mask implements [env.Masker].
+func (g *Game) Mask(_ int, legal []bool) {
+	w := walksPool.Get().(*walks)
+	defer walksPool.Put(w)
+	w.search(&g.mine, true)
+	g.mask(w, legal)
+}
+
+func (g *Game) mask(w *walks, legal []bool) {
+	m := &g.mine
+	for move := range Wait {
+		legal[move] = m.CanMove(m.Robot, move)
+	}
+	inReach := w.lambdas > 0 || m.Collected == m.Total && w.nearest(toLift) > 0
+	drowning := m.Wet > 0 && m.Wet >= m.Waterproof
+	legal[Wait], legal[Shave], legal[Abort] = true, m.CanShave(), !inReach || m.Turn-g.lastFind >= restless || drowning
+}
+
+// Values implements [env.Valuer] with what the map's settings and the turns played say. Those of beards and water are
+// 0 in a mine that has none.
+func (g *Game) Values(_ int, values []float32) {
+	m := &g.mine
+	var height, air int
+	if m.flooded() {
+		height, air = m.Robot/m.Stride-m.Water, m.Waterproof-m.Wet
+	}
+	for i, n := range [...]int{
+		m.Turn, m.Collected, m.Total - m.Collected, m.Razors, m.turnsUntil(m.Growth), height, m.turnsUntil(m.Flooding), air,
+	} {
+		values[i] = float32(n)
+	}
+}
+
+// Grid implements [env.Gridder]. The codes are those of [Cell], plus 16 under water. A generated mine is padded with walls
+// to the largest size that the settings allow.
+func (g *Game) Grid(_ int, cells []uint8) ([]uint8, int) {
+	m := &g.mine
+	width, height := max(m.Width, g.frame[0]), max(m.Height, g.frame[1])
+	cells = slices.Grow(cells[:0], width*height)[:width*height]
+	for y := 1; y <= height; y++ {
+		row, filled := cells[(height-y)*width:][:width], 0
+		if y <= m.Height {
+			filled = copy(row, unsafe.Slice((*uint8)(&m.Cells[y*m.Stride+1]), m.Width))
+		}
+		for x := filled; x < width; x++ {
+			row[x] = uint8(Wall)
+		}
+	}
+	for i := max(0, height-m.Water) * width; i < len(cells); i++ {
+		cells[i] += underWater
+	}
+	return cells, width
+}
+
+// Centre implements [env.Centrer].
+func (g *Game) Centre(int) (x, y int) {
+	m := &g.mine
+	return m.Robot%m.Stride - 1, max(m.Height, g.frame[1]) - m.Robot/m.Stride
+}
+
+// Draw implements [env.Drawer].
+func (g *Game) Draw() env.Picture { return g.mine.Draw() }
