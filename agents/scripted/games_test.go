@@ -173,3 +173,24 @@ func TestWhatAPlayerSeesIsNamedTruly(t *testing.T) {
 		}
 	}
 }
+
+func TestAPictureCanMarkASeat(t *testing.T) {
+	for name, want := range map[string][]string{"poker": {"1 you", ": fold"}, "ltg": {"Player 1 (you)"}, "shelesnake": {"player 2 (red)"}} {
+		_, game := newGame(t, name, nil)
+		if err := game.Reset(env.Level{}); err != nil {
+			t.Fatal(err)
+		}
+		spec := game.Spec()
+		game.Step(make([]int, spec.Seats), make([]float32, spec.Seats))
+		picture := game.(interface{ DrawFor(int) env.Picture }).DrawFor(spec.TeamSize())
+		text := []rune(picture.Caption)
+		for _, tile := range picture.Tiles {
+			text = append(text, tile.Glyph)
+		}
+		for _, part := range want {
+			if !strings.Contains(string(text), part) {
+				t.Errorf("%s: no %q in the picture", name, part)
+			}
+		}
+	}
+}

@@ -138,7 +138,7 @@ func (f *runnerFlags) newLog() (*jsdash.Log, *jsdash.Game, error) {
 	if !f.Flags.Changed("seed") {
 		f.seed = int64(rand.Int32())
 	}
-	level := env.Level{Seed: uint64(f.seed)}
+	level := env.Level{Seed: uint64(uint32(f.seed))} // the contest's runner keeps only these bits
 	if f.cave != "" {
 		if level, err = env.ReadLevel(f.cave); err != nil {
 			return nil, nil, err
@@ -148,7 +148,9 @@ func (f *runnerFlags) newLog() (*jsdash.Log, *jsdash.Game, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("%v: %w", level, err)
 	}
-	log.SetPace(fps)
+	if log.SetPace(fps); log.Seed != nil {
+		log.Seed = new(f.seed)
+	}
 	return log, game, nil
 }
 

@@ -26,12 +26,16 @@ var (
 	}
 )
 
-// picture maps each side's vitalities, over the first of its fields that are not I.
-func (s *State) picture(moves []Move) env.Picture {
+// picture maps each side's vitalities, over the first of its fields that are not I. It calls one player
+// "you", unless that is None.
+func (s *State) picture(moves []Move, you int) env.Picture {
 	lines := make([]string, 2*sideHeight)
 	for player := range s.Sides {
 		side, mine := &s.Sides[player], lines[player*sideHeight:]
 		mine[0] = fmt.Sprintf("Player %d: %d alive", player, side.Alive)
+		if player == you {
+			mine[0] = fmt.Sprintf("Player %d (you): %d alive", player, side.Alive)
+		}
 		if last := len(moves) - 1 - (len(moves)+1+player)%2; last >= 0 {
 			mine[0] += ", played " + moves[last].String()
 		}

@@ -253,4 +253,7 @@ func (g *Game) Cause(seat int) string {
 }
 
 // Draw implements [env.Drawer].
-func (g *Game) Draw() env.Picture { return g.state.picture(g.moves) }
+func (g *Game) Draw() env.Picture { return g.DrawFor(None) }
+
+// DrawFor is Draw with the seat marked.
+func (g *Game) DrawFor(seat int) env.Picture { return g.state.picture(g.moves, seat) }

@@ -93,4 +93,4 @@ func (s *Side) changed(slot int) bool {
 	return s.Vitality[slot] != startVitality || s.Field[slot] != Value{}
 }
 
-func (p *playback) Draw() env.Picture { return p.picture(p.moves[:p.Played]) }
+func (p *playback) Draw() env.Picture { return p.picture(p.moves[:p.Played], None) }

@@ -172,7 +172,7 @@ func (g *Game) Step(actions []int, rewards []float32) env.Status {
 	}
 	g.journal.addReply(t.Asking, reply)
 	g.faulted[t.Asking] = reply < 0 && t.Left() > 1
-	t.reply(reply)
+	t.play(reply)
 	for t.Asking == nobody {
 		before := g.worth
 		g.appraise()
@@ -214,4 +214,7 @@ func (g *Game) Cause(seat int) string {
 }
 
 // Draw implements [env.Drawer].
-func (g *Game) Draw() env.Picture { return g.table.picture(nil) }
+func (g *Game) Draw() env.Picture { return g.DrawFor(nobody) }
+
+// DrawFor is Draw with the seat marked.
+func (g *Game) DrawFor(seat int) env.Picture { return g.table.picture(seat) }

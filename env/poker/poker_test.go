@@ -6,7 +6,6 @@ import (
 	"os"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -129,8 +128,8 @@ func TestTheRefereesRecordsReplayExactly(t *testing.T) {
 			}
 			for _, a := range hand.Actions {
 				if table.Asking != a.Seat || table.BetIndex != a.BetIndex || table.MinimumRaise != a.MinimumRaise ||
-					!p.Next() || !strings.Contains(p.moves[len(p.moves)-1], a.Move) {
-					t.Fatalf("%s, hand %d: want %+v after %v", want.Name, h, a, p.moves)
+					!p.Next() || table.moves[(table.replies-1)%movesShown].move != a.Move {
+					t.Fatalf("%s, hand %d: want %+v after %v", want.Name, h, a, table.latestMoves())
 				}
 			}
 			var shown []int

@@ -90,7 +90,6 @@ type playback struct {
 	hands   []recordedHand // that are still to be dealt
 	dealt   int
 	replies []recordedAction // that are still to come in this hand
-	moves   []string         // of this hand
 }
 
 func replay(text []byte) (env.Playback, error) {
@@ -150,18 +149,15 @@ func (p *playback) step() (more bool, err error) {
 	case t.Asking == nobody:
 		return false, fmt.Errorf("it is over, but has %d more actions", len(p.replies))
 	}
-	chips, seat := BadReply, t.Asking
+	chips := BadReply
 	if reply := p.replies[0].Reply; reply != nil {
 		if *reply < 0 || *reply != math.Trunc(*reply) {
 			return false, fmt.Errorf(`"reply" is %v: want a whole number that is not negative, or null`, *reply)
 		}
 		chips = int(min(*reply, maxChips))
 	}
-	move, paid := t.reply(chips)
-	if paid > 0 {
-		move += fmt.Sprint(" ", paid)
-	}
-	p.replies, p.moves = p.replies[1:], append(p.moves, fmt.Sprintf("seat %d: %s", seat, move))
+	t.play(chips)
+	p.replies = p.replies[1:]
 	return true, nil
 }
 
@@ -177,9 +173,9 @@ func (p *playback) deal() error {
 		return fmt.Errorf(`"deck" has %d cards, and %d are needed`, len(deck), p.table.cardsNeeded())
 	}
 	p.table.deal(deck)
-	p.hands, p.replies, p.moves = p.hands[1:], p.hands[0].Actions, nil
+	p.hands, p.replies = p.hands[1:], p.hands[0].Actions
 	return nil
 }
 
 func (p *playback) Result() any       { return map[string][]int{"stacks": p.table.stacks()} }
-func (p *playback) Draw() env.Picture { return p.table.picture(p.moves) }
+func (p *playback) Draw() env.Picture { return p.table.picture(nobody) }

@@ -33,6 +33,9 @@ type Table struct {
 	opener  int
 	pointer int
 	played  bool // a hand, so that the button moves before the next
+
+	moves   [movesShown]played // a ring
+	replies int
 }
 
 // sit starts a game.

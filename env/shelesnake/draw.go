@@ -14,11 +14,11 @@ var (
 	groundTile   = env.Tile{Glyph: ' ', Background: ground}
 	fragmentTile = env.Tile{Glyph: '*', Shape: env.Rhombus, Color: color.RGBA{R: 255, G: 214, B: 70}, Background: ground}
 	robotTile    = env.Tile{Glyph: 'o', Shape: env.Disc, Color: color.RGBA{R: 90, G: 150, B: 230}, Background: ground}
-	firstTile    = env.Tile{Glyph: '@', Shape: env.Block, Color: color.RGBA{R: 255, G: 70, B: 70}, Background: ground}
+	markedTile   = env.Tile{Glyph: '@', Shape: env.Block, Color: color.RGBA{R: 255, G: 70, B: 70}, Background: ground}
 )
 
-// picture marks out the first player's robots.
-func (w *World) picture() env.Picture {
+// picture marks out one player's robots.
+func (w *World) picture(marked int) env.Picture {
 	p := env.Picture{Width: pictureSide, Height: pictureSide, Style: env.Dots, Tiles: make([]env.Tile, pictureSide*pictureSide)}
 	for i := range p.Tiles {
 		const middle = (pictureSide - 1) / 2.0
@@ -35,13 +35,14 @@ func (w *World) picture() env.Picture {
 	}
 	put(w.Fragments[:], fragmentTile)
 	put(w.Robots, robotTile)
-	put(w.Robots[:TeamSize], firstTile)
+	put(w.Robots[marked*TeamSize:][:TeamSize], markedTile)
 	leader := 0
 	for player := range w.Players() {
 		if w.Score(player) > w.Score(leader) {
 			leader = player
 		}
 	}
-	p.Caption = fmt.Sprintf("tick %d/%d  player 1 (red): %d  best: player %d, %d", w.Tick, w.Ticks, w.Score(0), leader+1, w.Score(leader))
+	p.Caption = fmt.Sprintf("tick %d/%d  player %d (red): %d  best: player %d, %d",
+		w.Tick, w.Ticks, marked+1, w.Score(marked), leader+1, w.Score(leader))
 	return p
 }

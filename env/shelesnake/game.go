@@ -164,4 +164,7 @@ func (g *Game) Cause(seat int) string {
 }
 
 // Draw implements [env.Drawer].
-func (g *Game) Draw() env.Picture { return g.world.picture() }
+func (g *Game) Draw() env.Picture { return g.DrawFor(0) }
+
+// DrawFor is Draw with the seat's team in red.
+func (g *Game) DrawFor(seat int) env.Picture { return g.world.picture(seat / TeamSize) }

@@ -134,4 +134,4 @@ func (p *playback) Next() bool {
 }
 
 func (p *playback) Result() any       { return map[string][]int{"scores": p.playerScores()} }
-func (p *playback) Draw() env.Picture { return p.picture() }
+func (p *playback) Draw() env.Picture { return p.picture(0) }
