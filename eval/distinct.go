@@ -9,7 +9,7 @@ import (
 	"github.com/dashgym/dashgym/internal/hashrand"
 )
 
-// A digest tells one game from another by the level file or the first board, each seat's first observation, every
+// A digest tells one game from another by the level file or the first board, some of each seat's observations, every
 // action and reward, and the scores. The seed is left out, since a game may ignore it.
 type digest uint64
 
@@ -41,9 +41,18 @@ func (d *digest) addObservation(o *env.Observation) {
 	addAll(d, o.Channels)
 }
 
-func (d *digest) addStep(actions []int, rewards []float32) {
+// digested picks the decisions of a seat, counted from 1, whose observations are added: more would slow a match down.
+func digested(decision int) bool { return decision&(decision-1) == 0 }
+
+// addStep leaves out the actions of a game whose bots must match their checkpoints, since a bot gives the same move
+// another number: a poker bot's call is an amount of chips.
+func (d *digest) addStep(game env.Game, actions []int, rewards []float32) {
+	fixed, ok := game.(agents.FixedDicer)
+	withActions := !ok || !fixed.FixedDice()
 	for seat, action := range actions {
-		d.add(uint64(action))
+		if withActions {
+			d.add(uint64(action))
+		}
 		d.add(uint64(math.Float32bits(rewards[seat])))
 	}
 }

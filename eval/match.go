@@ -153,7 +153,7 @@ func (m Match) run(ctx context.Context, o *Outcome, guests []Guest) (history [][
 	spec := o.Game.Spec()
 	size, limit := spec.TeamSize(), m.Game.StepLimit()
 	actions, rewards := make([]int, spec.Seats), make([]float32, spec.Seats)
-	seen, hasActed := env.NewObservation(spec), make([]bool, spec.Seats)
+	seen, decisions := env.NewObservation(spec), make([]int, spec.Seats)
 	for status := env.Running; ; o.Steps++ {
 		if m.Show != nil {
 			err = m.Show(o.Game)
@@ -166,8 +166,7 @@ func (m Match) run(ctx context.Context, o *Outcome, guests []Guest) (history [][
 			if ctx.Err() != nil || !env.Acting(o.Game, seat) {
 				continue
 			}
-			if !hasActed[seat] {
-				hasActed[seat] = true
+			if decisions[seat]++; digested(decisions[seat]) {
 				seen.See(o.Game, seat)
 				o.digest.addObservation(&seen)
 			}
@@ -183,7 +182,7 @@ func (m Match) run(ctx context.Context, o *Outcome, guests []Guest) (history [][
 		if err := env.CheckStep(o.Game, rewards); err != nil {
 			return nil, fmt.Errorf("step %d: %w", o.Steps+1, err)
 		}
-		o.digest.addStep(actions, rewards)
+		o.digest.addStep(o.Game, actions, rewards)
 		for _, guest := range guests {
 			if learner, ok := guest.(interface{ Rewarded(rewards []float32) }); ok {
 				learner.Rewarded(rewards)
@@ -205,6 +204,9 @@ func (o *Outcome) explain() {
 		}
 		o.Causes, o.counters = append(o.Causes, cause), append(o.counters, Counters(o.Game, seat))
 		o.digest.addNumber(score)
+		for _, name := range o.Game.Spec().Counters {
+			o.digest.addNumber(o.counters[side][name])
+		}
 	}
 }
 

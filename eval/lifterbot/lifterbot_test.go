@@ -29,6 +29,7 @@ func TestSolversAreScoredAsInTheContest(t *testing.T) {
 		{`trap 'echo R; exit' INT; while :; do sleep 0.05; done`, "", 49},
 		{`trap '' INT; echo RR; sleep 60`, "was killed", 0},
 		{`echo R; exit 9`, "exited with code 9", 49},
+		{`sleep 60 & echo RR`, "", 73},
 		{`yes R`, "after printing 16 MiB", 73},
 	} {
 		path := filepath.Join(t.TempDir(), "lifter")

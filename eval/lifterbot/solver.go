@@ -3,6 +3,7 @@ package lifterbot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os/exec"
@@ -31,7 +32,8 @@ type Solver struct {
 	thinking, grace time.Duration
 }
 
-// Open checks that the file can be run. It will be sent SIGINT after the thinking time.
+// Open checks that the file can be run. It will be sent SIGINT after the thinking time. Windows has no SIGINT, so
+// there it is stopped when its grace has run out too, and what it has printed is scored.
 func Open(path string, thinking time.Duration) (Solver, error) {
 	path, err := child.Program(path)
 	return Solver{path, thinking, contestGrace}, err
@@ -66,6 +68,8 @@ func (s Solver) solve(ctx context.Context, text string) (string, error) {
 	}()
 	output, _ := io.ReadAll(io.LimitReader(p.Stdout, maxOutputBytes)) // Fate explains an early end
 	switch {
+	case ctx.Err() != nil && !child.CanInterrupt:
+		return string(output), errors.New("the solver was stopped at its time limit, since this system has no SIGINT to ask for its route")
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("the solver was killed, %v after SIGINT", s.grace)
 	case len(output) == maxOutputBytes:

@@ -29,18 +29,28 @@ const (
 
 // A Bot is an HTTP server as an [eval.Bot].
 type Bot struct {
+	name    string // of its team, or ""
 	url     string
 	client  *http.Client
 	checked sync.Once
 }
 
 // Open checks the form of a bot's URL. Whether anything answers there is found when it plays.
+//
+// The address may also be NAME=URL. The bot then has that name in the players of each game_state, as many need to
+// find their own seat.
 func Open(address string) (*Bot, error) {
+	name, rest, named := strings.Cut(address, "=")
+	if named && !strings.Contains(name, "://") {
+		address = rest
+	} else {
+		name = ""
+	}
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, fmt.Errorf("%q is not a URL such as http://127.0.0.1:8080", address)
 	}
-	return &Bot{url: address, client: &http.Client{
+	return &Bot{name: name, url: address, client: &http.Client{
 		Timeout:       2 * patience, // for an answer that comes a byte at a time
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
@@ -98,6 +108,7 @@ func explain(err error) error {
 type roster struct {
 	gameID   string
 	versions map[int]string
+	names    [poker.MaxSeats]string
 	used     [poker.MaxSeats]time.Duration
 }
 
@@ -109,7 +120,7 @@ func (b *Bot) Start(ctx context.Context, game env.Game, seat int) eval.Guest {
 	b.checked.Do(func() { _, _ = b.post(ctx, "check", nil) }) // failing anything but a bet_request costs nothing
 	shared, _ := rosters.LoadOrStore(game, &roster{gameID: rand.Text(), versions: map[int]string{}})
 	g := &guest{Bot: b, ctx: ctx, game: game.(*poker.Game), seat: seat, roster: shared.(*roster)}
-	g.versions[seat] = "Unknown"
+	g.versions[seat], g.names[seat] = "Unknown", b.name
 	for range 2 {
 		version, err := b.post(ctx, "version", nil)
 		if err == nil {
@@ -143,6 +154,10 @@ func (g *guest) send(action string) (string, error) {
 	s.GameID = g.gameID
 	for seat, version := range g.versions {
 		s.Players[seat].Version, s.Players[seat].TimeUsed = version, g.used[seat].Microseconds()
+		// A copy of this bot in another seat stays nameless, or this one could take that seat for its own.
+		if name := g.names[seat]; name != "" && (seat == g.seat || name != g.name) {
+			s.Players[seat].Name = name
+		}
 	}
 	started := time.Now()
 	defer func() { g.used[g.seat] += time.Since(started) }()

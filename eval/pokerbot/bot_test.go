@@ -141,3 +141,24 @@ func FuzzAnswer(f *testing.F) {
 		}
 	})
 }
+
+func TestANamedBotFindsItsOwnSeat(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var s state
+		if r.FormValue("action") == "bet_request" && json.Unmarshal([]byte(r.FormValue("game_state")), &s) == nil {
+			for seat, p := range s.Players {
+				if (p.Name == "Aces High") != (seat == *s.InAction) {
+					http.Error(w, "it cannot tell which seat is its own", http.StatusTeapot)
+				}
+			}
+		}
+		fmt.Fprint(w, "1000")
+	}))
+	defer server.Close()
+	for address, fails := range map[string]bool{"Aces High=" + server.URL + "/?a=b": false, server.URL + "/?a=b": true} {
+		everywhere := eval.Local{Game: poker.Definition(), Bot: must(Open(address))}
+		if e := must(everywhere.Play(t.Context(), eval.ValidationLevels(1)[0])); (e.Error+e.OpponentError != "") != fails {
+			t.Errorf("%s: %+v", address, e)
+		}
+	}
+}

@@ -4,32 +4,36 @@ package child
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/dashgym/dashgym/internal/harmless"
 )
 
 const (
 	maxEcho       = 1 << 20 // of a program's output that is passed on
 	tailBytes     = 16 << 10
 	watchInterval = 50 * time.Millisecond
-	exitGrace     = time.Second // between closing its output and exiting
+	exitGrace     = time.Second            // between closing its output and exiting
+	flushGrace    = 100 * time.Millisecond // for a filter that it has started, such as tee, to pass on its last output
 )
 
 // A Process is a running program.
 type Process struct {
 	Stdin  io.WriteCloser
-	Stdout io.Reader
+	Stdout io.Reader // ends when the program has exited, whatever it has left running
 
 	cmd     *exec.Cmd
 	stdout  *os.File
-	exited  chan struct{}
+	exited  context.Context // ends when the program does
 	limit   int64
 	starved atomic.Bool
 
@@ -39,50 +43,90 @@ type Process struct {
 	tail   []byte // the end of its standard error
 }
 
-// Program returns the full path of an executable file, which is never looked for on the system's path.
-func Program(path string) (string, error) {
-	full, err := filepath.Abs(path)
-	if err == nil {
-		_, err = exec.LookPath(full)
-	}
-	if err != nil {
-		return "", fmt.Errorf("%s cannot be run: %w", path, errors.Unwrap(err))
-	}
-	return full, nil
-}
-
 // Start runs the command, and kills it if it holds more than memoryLimit bytes. If echo is not nil it gets the first
-// mebibyte of the program's standard error. The caller must call Kill.
+// mebibyte of the program's standard error, with terminal escapes made harmless. The caller must call Kill.
 func Start(cmd *exec.Cmd, memoryLimit int64, echo io.Writer) (*Process, error) {
-	p := &Process{cmd: cmd, exited: make(chan struct{}), limit: memoryLimit, echo: echo}
-	var err error
-	if p.Stdin, err = cmd.StdinPipe(); err != nil {
-		return nil, err
-	}
-	// Not StdoutPipe, which is closed on exit, before its last lines have been read.
-	reader, writer, err := os.Pipe()
+	// These are not cmd's own pipes, which it closes before their last lines have been read, or else waits for.
+	stdout, stdoutEnd, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	defer writer.Close()
-	p.Stdout, p.stdout = reader, reader
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = writer, stderrWriter{p}, exitGrace
+	defer func() { _ = stdoutEnd.Close() }()
+	stderr, stderrEnd, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, stdout.Close())
+	}
+	defer func() { _ = stderrEnd.Close() }()
+	cmd.Stdout, cmd.Stderr = stdoutEnd, stderrEnd
 
+	exited, exit := context.WithCancel(context.Background())
+	p := &Process{Stdout: output{stdout, exited}, cmd: cmd, stdout: stdout, exited: exited, limit: memoryLimit}
+	if echo != nil {
+		p.echo = harmless.Writer(echo)
+	}
 	started := make(chan error)
 	go func() {
-		release := isolate(cmd)
-		defer release()
-		err := cmd.Start()
+		defer exit()
+		defer isolate(cmd)()
+		var err error
+		if p.Stdin, err = cmd.StdinPipe(); err == nil {
+			err = cmd.Start()
+		}
 		if started <- err; err == nil {
-			_ = cmd.Wait() // Fate reads the outcome
-			close(p.exited)
+			p.wait(stderr)
 		}
 	}()
 	if err := <-started; err != nil {
-		return nil, errors.Join(err, reader.Close())
+		return nil, errors.Join(explainStart(err), stdout.Close(), stderr.Close())
 	}
 	go p.watchMemory()
 	return p, nil
+}
+
+// wait returns when the program has exited, and has stopped whatever it left running.
+func (p *Process) wait(stderr *os.File) {
+	copied := make(chan struct{})
+	go func() {
+		defer close(copied)
+		_, _ = io.Copy(stderrWriter{p}, stderr)
+	}()
+	_ = p.cmd.Wait() // Fate reads the outcome
+	closedWithin(copied, flushGrace)
+	killAll(p.cmd.Process)
+	closedWithin(copied, exitGrace)
+	_ = stderr.Close()
+	<-copied
+}
+
+func closedWithin(done <-chan struct{}, limit time.Duration) bool {
+	select {
+	case <-done:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
+
+// An output is a program's standard output. A process that has escaped killAll may hold it open, so a read that is still
+// waiting a while after the program's exit ends it.
+type output struct {
+	file   *os.File
+	exited context.Context
+}
+
+func (o output) Read(into []byte) (int, error) {
+	read := make(chan struct{})
+	defer close(read)
+	defer context.AfterFunc(o.exited, func() {
+		if !closedWithin(read, exitGrace) {
+			_ = o.file.Close()
+		}
+	})()
+	n, err := o.file.Read(into)
+	if errors.Is(err, os.ErrClosed) {
+		err = io.EOF
+	}
+	return n, err
 }
 
 func (p *Process) watchMemory() {
@@ -90,7 +134,7 @@ func (p *Process) watchMemory() {
 	defer ticker.Stop()
 	for {
 		select {
-		case <-p.exited:
+		case <-p.exited.Done():
 			return
 		case <-ticker.C:
 			if residentBytes(p.cmd.Process.Pid) > p.limit {
@@ -104,22 +148,15 @@ func (p *Process) watchMemory() {
 // Kill stops the program and any that it has started, and waits until it has gone.
 func (p *Process) Kill() {
 	killAll(p.cmd.Process)
-	<-p.exited
+	<-p.exited.Done()
 	_ = p.stdout.Close()
 }
 
-// Interrupt sends SIGINT, on systems that have it.
+// Interrupt sends SIGINT, if [CanInterrupt].
 func (p *Process) Interrupt() { interruptAll(p.cmd.Process) }
 
 // Await waits a while for the program to exit, and reports whether it has.
-func (p *Process) Await(limit time.Duration) bool {
-	select {
-	case <-p.exited:
-		return true
-	case <-time.After(limit):
-		return false
-	}
-}
+func (p *Process) Await(limit time.Duration) bool { return closedWithin(p.exited.Done(), limit) }
 
 // Success is the [Process.Fate] of a program that has ended well.
 const Success = "exited with code 0"
@@ -136,6 +173,8 @@ func (p *Process) Fate() string {
 		return fmt.Sprintf("ran out of memory: it passed the limit of %d MiB", p.limit>>20)
 	case !state.Exited() && bytes.Contains(p.tail, []byte("out of memory")):
 		return "ran out of memory"
+	case state.Exited() && !state.Success() && strings.HasSuffix(firstLine(p.cmd.Path), "\r"):
+		return fmt.Sprintf("exited with code %d, perhaps because %v", state.ExitCode(), errCRLF)
 	case state.Exited():
 		return fmt.Sprintf("exited with code %d", state.ExitCode())
 	default:

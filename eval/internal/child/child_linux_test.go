@@ -6,7 +6,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -46,5 +48,58 @@ func TestKillTakesTheProgramsOwnChildrenToo(t *testing.T) {
 	p.Kill()
 	if command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)); len(command) > 0 {
 		t.Errorf("%q is still running", command)
+	}
+}
+
+func TestOutputEndsWithTheProgramWhateverItLeavesRunning(t *testing.T) {
+	// The second leaves the process group, and would hold the pipes for longer than a test may last.
+	for _, script := range []string{"sleep 3600 & echo $!", "setsid sleep 3600 & echo $!; sleep 0.1"} {
+		p := start(t, script, 1<<30, nil)
+		text, err := io.ReadAll(p.Stdout)
+		var pid int
+		if _, scanErr := fmt.Sscan(string(text), &pid); err != nil || scanErr != nil || p.Fate() != Success {
+			t.Fatalf("%s: got %q (%v), and it %s", script, text, err, p.Fate())
+		}
+		if strings.HasPrefix(script, "setsid") {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+	}
+}
+
+func TestEscapesInStandardErrorStayText(t *testing.T) {
+	var echo strings.Builder
+	if start(t, `printf '\033[2Jhello\n' >&2`, 1<<30, &echo).Fate(); echo.String() != "?[2Jhello\n" {
+		t.Errorf("got %q", echo.String())
+	}
+}
+
+func TestAScriptThatCannotStartGetsItsCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"#!/bin/sh\r\necho\r\n":         "ends in CRLF",
+		"#!/usr/bin/env sh\r\necho\r\n": "ends in CRLF",
+		"#!/bin/sh -e\r\necho\r\n":      "ends in CRLF",
+		"\ufeff#!/bin/sh\necho\n":       "byte-order mark",
+		"#!/no/python\n":                `"/no/python", which does not exist`,
+		"#!/usr/bin/env no-python\n":    `"no-python", which is not on the path`,
+		"echo\n":                        "no #! line",
+		"#! /bin/sh\nexit 0 #\r\n":      Success,
+	} {
+		path := filepath.Join(t.TempDir(), "solver")
+		if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		var p *Process
+		_, err := Program(path)
+		if err == nil {
+			p, err = Start(exec.Command(path), 1<<30, nil)
+		}
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = p.Fate()
+			p.Kill()
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%q: got %s", text, got)
+		}
 	}
 }

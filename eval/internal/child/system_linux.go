@@ -16,10 +16,6 @@ func isolate(cmd *exec.Cmd) (release func()) {
 	return runtime.UnlockOSThread
 }
 
-func killAll(process *os.Process) { _ = syscall.Kill(-process.Pid, syscall.SIGKILL) }
-
-func interruptAll(process *os.Process) { _ = syscall.Kill(-process.Pid, syscall.SIGINT) }
-
 func residentBytes(pid int) int64 {
 	var size, resident int64
 	if text, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid)); err == nil {

@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !unix
 
 package child
 
@@ -7,10 +7,13 @@ import (
 	"os/exec"
 )
 
+// CanInterrupt says whether this system has SIGINT.
+const CanInterrupt = false
+
 func isolate(*exec.Cmd) (release func()) { return func() {} }
 
 func killAll(process *os.Process) { _ = process.Kill() }
 
-func interruptAll(process *os.Process) { _ = process.Signal(os.Interrupt) }
+func interruptAll(*os.Process) {}
 
 func residentBytes(int) int64 { return 0 }
