@@ -1,0 +1,146 @@
+package onnx
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/dashgym/dashgym/agents/nn"
+	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/hashrand"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func convolution(height, width, stride, pool int) nn.Convolution {
+	return nn.Convolution{Filters: 16, Height: height, Width: width, Stride: stride, Pool: pool}
+}
+
+func grid(height, width, codes, channels int, convolutions ...nn.Convolution) nn.GridShape {
+	return nn.GridShape{Height: height, Width: width, Codes: codes, Channels: channels, Convolutions: convolutions}
+}
+
+func usual(g env.GridSpec) nn.Shape { return nn.ShapeFor(env.Spec{Grid: g}, []int{32, 16}, 0, "") }
+
+// shapes has every kind of layer, in every place where it can stand.
+var shapes = map[string]nn.Shape{
+	"features":           {Features: 20, Hidden: []int{48, 32, 16}},
+	"values":             {Values: 5, Hidden: []int{32, 16}},
+	"memory":             {Features: 20, Hidden: []int{32, 16}, Memory: 16},
+	"deep memory":        {Features: 20, Hidden: []int{16, 48, 32}, Memory: 32},
+	"memory at the head": {Values: 1, Hidden: []int{16}, Memory: 32},
+	"channels":           {Hidden: []int{16}, Grid: grid(9, 12, 0, 3, convolution(2, 3, 1, 0), convolution(3, 4, 2, 1))},
+	"codes and pooling":  {Hidden: []int{16}, Grid: grid(7, 6, 5, 0, convolution(3, 3, 1, 2), convolution(2, 1, 1, 0))},
+	"a pool too large":   {Hidden: []int{16}, Grid: grid(3, 14, 0, 1, convolution(3, 3, 2, 4))},
+	"bare codes":         {Features: 20, Values: 2, Hidden: []int{16}, Grid: grid(2, 5, 3, 0)},
+	"bare channels":      {Hidden: []int{16}, Grid: grid(2, 5, 0, 2)},
+	"everything":         {Features: 20, Values: 2, Hidden: []int{32, 16}, Memory: 16, Grid: grid(5, 6, 0, 2, convolution(3, 3, 2, 0))},
+	"a usual board":      usual(env.GridSpec{Height: 15, Width: 15, Codes: 9}),
+	"a usual picture":    usual(env.GridSpec{Height: 50, Width: 64, Channels: 3}),
+}
+
+func specOf(s nn.Shape) env.Spec {
+	return env.Spec{
+		Name: "test", Actions: s.Actions, ActionNames: []string{"left", "é", `"right"`}, FeatureVersion: 2, Features: s.Features, Values: s.Values,
+		Grid: env.GridSpec{Height: s.Grid.Height, Width: s.Grid.Width, Codes: s.Grid.Codes, Channels: s.Grid.Channels},
+	}
+}
+
+// example returns a network in which every weight and statistic matters, and a batch with what the network makes of it.
+func example(shape nn.Shape) (*nn.Network, map[string][][]float32) {
+	random := hashrand.New(1)
+	normal := func(n int, mean, deviation float64) []float32 {
+		numbers := make([]float32, n)
+		for i := range numbers {
+			numbers[i] = float32(mean + deviation*random.NormFloat64())
+		}
+		return numbers
+	}
+	cells := shape.Grid.Height * shape.Grid.Width
+	observe := func(spread float64) *env.Observation {
+		return &env.Observation{Values: normal(shape.Values, 30, spread), Channels: normal(cells*shape.Grid.Channels, -7, spread)}
+	}
+	tensors := must(nn.New(shape, 1)).Tensors()
+	for i, t := range tensors {
+		if !slices.Contains([]string{".mean", ".scale", ".statistics"}, filepath.Ext(t.Name)) {
+			inputs := len(t.Data) / t.Shape[len(t.Shape)-1]
+			tensors[i].Data = normal(len(t.Data), 0, min(0.3, 1.5/math.Sqrt(float64(inputs))))
+		}
+	}
+	network := must(nn.FromTensors(shape, tensors))
+	network.Observe([]*env.Observation{observe(4), observe(4), observe(4), observe(4)})
+	network.SetValueScale(3, 2)
+
+	numbers := map[string][][]float32{}
+	add := func(name string, row []float32) {
+		if len(row) > 0 {
+			numbers[name] = append(numbers[name], slices.Clone(row))
+		}
+	}
+	for i, spread := range []float64{4, 4, 0.1, 200, 4} { // 200 is clipped
+		seen, memory := observe(spread), normal(shape.Memory, 0, 1)
+		features := slices.Repeat([]float32{float32(shape.Features)}, min(8, shape.Features))
+		for j := range min(2*i, shape.Features) {
+			seen.Features = append(seen.Features, env.Feature(random.IntN(shape.Features)))
+			features[j] = float32(seen.Features[j])
+		}
+		codes := make([]float32, cells*min(1, shape.Grid.Codes))
+		for j := range codes {
+			seen.Cells = append(seen.Cells, uint8(random.IntN(shape.Grid.Codes)))
+			codes[j] = float32(seen.Cells[j])
+		}
+		add("features", features)
+		add("values", seen.Values)
+		add("grid", append(codes, seen.Channels...))
+		add("memory", memory)
+		out := nn.NewEvaluator(network).Run([]*env.Observation{seen}, [][]float32{memory})
+		add("logits", out.Logits(0))
+		add("value", []float32{out.Value(0)})
+		add("next_memory", memory)
+	}
+	return network, numbers
+}
+
+func TestOnnxruntimeAndPyTorchAgreeOnEveryShape(t *testing.T) {
+	python := os.Getenv("DASHGYM_TEST_ONNX_PYTHON")
+	if python == "" {
+		t.Skip("set DASHGYM_TEST_ONNX_PYTHON to a Python with onnx, onnxruntime, torch, safetensors and gymnasium")
+	}
+	dir, originals := t.TempDir(), map[string]*checkpoints.Checkpoint{}
+	for name, shape := range shapes {
+		shape.Actions = 3
+		network, numbers := example(shape)
+		c, stem := checkpoints.New(specOf(shape), network), filepath.Join(dir, name)
+		originals[stem] = c
+		for ending, data := range map[string][]byte{
+			".onnx": must(Export(c, specOf(shape))), ".json": must(json.Marshal(numbers)), ".safetensors": must(c.Encode()),
+		} {
+			if err := os.WriteFile(stem+ending, data, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	cmd := exec.CommandContext(t.Context(), python, "testdata/check.py", dir)
+	cmd.Env = append(os.Environ(), "PYTHONPATH=../../env/python")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	for stem, original := range originals {
+		saved := must(checkpoints.Load(stem + ".saved"))
+		if saved.Info.Steps != 5 || saved.Info.FormatVersion != original.Info.FormatVersion ||
+			!reflect.DeepEqual(saved.Network.Tensors(), original.Network.Tensors()) {
+			t.Errorf("%s has changed on its way through PyTorch: %+v", filepath.Base(stem), saved.Info)
+		}
+	}
+}
