@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dashgym/dashgym/checkpoints"
+	"github.com/dashgym/dashgym/checkpoints/onnx"
 	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/internal/atomicfile"
 	"github.com/dashgym/dashgym/internal/command"
@@ -56,11 +57,11 @@ func (f *exportFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	bot, err := c.Export(checkpoint, f.Options(cmd.Context(), c), f.runtime)
+	bot, err := f.encode(cmd, c, checkpoint)
 	if err != nil {
 		return err
 	}
-	executable := c.Serve != nil
+	executable := c.Serve != nil && !f.isONNX()
 	if executable && bytes.HasPrefix(bot, []byte("MZ")) && !strings.EqualFold(filepath.Ext(f.out), ".exe") {
 		f.out += ".exe" // it is a Windows program, which needs that to run
 	}
@@ -76,6 +77,24 @@ func (f *exportFlags) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s (%.1f MB).\n", f.out, float64(len(bot))/1e6)
+	fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s (%.1f MB).\n", f.out, max(0.1, float64(len(bot))/1e6))
 	return nil
+}
+
+func (f *exportFlags) isONNX() bool { return strings.EqualFold(filepath.Ext(f.out), ".onnx") }
+
+func (f *exportFlags) encode(cmd *cobra.Command, c contest.Contest, checkpoint *checkpoints.Checkpoint) ([]byte, error) {
+	if !f.isONNX() {
+		return c.Export(checkpoint, f.Options(cmd.Context(), c), f.runtime)
+	}
+	for _, flag := range []string{"search", "runtime"} {
+		if cmd.Flags().Changed(flag) {
+			return nil, usagef("an ONNX file holds the network alone: leave out --%s", flag)
+		}
+	}
+	spec, err := c.Spec(f.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return onnx.Export(checkpoint, spec)
 }

@@ -25,8 +25,9 @@ type Episode struct {
 	Digest   string             `json:"digest,omitempty"`  // equal in episodes that are copies of one game
 	*Rivalry                    // in games with several sides
 
-	Thinking []float64 `json:"-"` // milliseconds for each answer, in real time
-	Record   any       `json:"-"`
+	Thinking  []float64 `json:"-"` // milliseconds for each answer, in real time
+	Truncated bool      `json:"-"` // it was cut short, by the game or at the step limit, so its last state still has a value
+	Record    any       `json:"-"`
 }
 
 // A Contestant plays whole levels, several at once. A bot's failure belongs in [Episode.Error]; an error return stops

@@ -31,7 +31,7 @@ func (l Local) Play(ctx context.Context, level env.Level) (Episode, error) {
 	o.digest.add(uint64(mine))
 	episode := Episode{
 		Score: o.Scores[mine], Steps: o.Steps, Record: o.Record, Counters: o.counters[mine],
-		Cause: o.Causes[mine], Stuck: o.Stuck, Digest: o.digest.String(),
+		Cause: o.Causes[mine], Stuck: o.Stuck, Truncated: o.Truncated, Digest: o.digest.String(),
 	}
 	if err := o.Failures[mine]; err != nil {
 		episode.Error = err.Error()

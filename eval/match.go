@@ -71,14 +71,15 @@ type Match struct {
 
 // An Outcome is how a match ended.
 type Outcome struct {
-	Game     env.Game  // in its last state, and closed if it is an [io.Closer]
-	Scores   []float64 // by side
-	Failures []error   // by side
-	Causes   []string  // by side: how the episode ended, if that is known
-	Steps    int
-	CutOff   bool // it reached [env.Definition.StepLimit]
-	Stuck    bool // a player had to act with no legal action
-	Record   any
+	Game      env.Game  // in its last state, and closed if it is an [io.Closer]
+	Scores    []float64 // by side
+	Failures  []error   // by side
+	Causes    []string  // by side: how the episode ended, if that is known
+	Steps     int
+	CutOff    bool // it reached [env.Definition.StepLimit]
+	Truncated bool // that, or the game cut it short itself
+	Stuck     bool // a player had to act with no legal action
+	Record    any
 
 	counters []map[string]float64 // by side
 	digest   digest
@@ -159,6 +160,7 @@ func (m Match) run(ctx context.Context, o *Outcome, guests []Guest) (history [][
 			err = m.Show(o.Game)
 		}
 		if o.CutOff = status == env.Running && o.Steps >= limit; err != nil || status != env.Running || o.CutOff {
+			o.Truncated = o.CutOff || status == env.Truncated
 			return history, err
 		}
 		clear(actions)

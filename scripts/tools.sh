@@ -14,7 +14,7 @@ install() { # NAME PACKAGE...
 # Also builds the program, and lets Python find both it and the package.
 install_python() {
   install python python=3.12 gymnasium=1.2 stable-baselines3=2.7 pytorch-cpu=2.10 ray-core=2.54 safetensors tensorboard \
-    ruff=0.16 mypy=1.20 pytest
+    onnx=1.20 'onnxruntime=1.24.*=*cpu' ruff=0.16 mypy=1.20 pytest
   export DASHGYM="$tools/dashgym" PYTHONPATH="$PWD/env/python"
   go build -o "$DASHGYM" ./cmd/dashgym
 }
