@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 
@@ -44,12 +45,14 @@ func benchCommand() *cobra.Command {
 			}
 			for _, measure := range benchmarks(game) {
 				c, err := measure(cmd.Context())
-				if err != nil {
+				if errors.Is(err, bench.ErrDoesNotApply) {
+					continue
+				} else if err != nil {
 					return err
 				}
 				report.Games[name] = append(report.Games[name], c)
 				if !asJSON {
-					fmt.Fprintf(out, "  %-8s %10s %-9s %6.2f times %s (%s)\n",
+					fmt.Fprintf(out, "  %-8s %10s %-11s %6.2f times %s (%s)\n",
 						c.Name, commas(c.Rate), c.Unit, c.Ratio, c.Peer, commas(c.PeerRate))
 				}
 			}
@@ -66,8 +69,10 @@ func benchmarks(game env.Definition) (all []func(context.Context) (bench.Compari
 	if engine := contest.Of(game).Bench; engine != nil {
 		all = append(all, func(ctx context.Context) (bench.Comparison, error) { return bench.Engine(ctx, engine) })
 	}
-	return append(all,
-		func(ctx context.Context) (bench.Comparison, error) { return bench.Vector(ctx, game) },
-		func(ctx context.Context) (bench.Comparison, error) { return bench.Network(ctx, game) },
-		func(ctx context.Context) (bench.Comparison, error) { return bench.Training(ctx, game) })
+	for _, measure := range []func(context.Context, env.Definition) (bench.Comparison, error){
+		bench.Vector, bench.Network, bench.Dense, bench.Training, bench.Workers,
+	} {
+		all = append(all, func(ctx context.Context) (bench.Comparison, error) { return measure(ctx, game) })
+	}
+	return all
 }

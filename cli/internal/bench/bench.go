@@ -3,6 +3,7 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 )
@@ -16,6 +17,16 @@ type Comparison struct {
 	PeerRate float64 `json:"peer_rate"`
 	Ratio    float64 `json:"ratio"`
 }
+
+// ErrDoesNotApply is the error of a comparison that makes no sense for the game.
+var ErrDoesNotApply = errors.New("the comparison does not apply to the game")
+
+// A clock gives seconds since some moment. Work on one thread is timed by cpuSeconds, which a busy machine disturbs less.
+type clock func() float64
+
+var started = time.Now()
+
+func wallSeconds() float64 { return time.Since(started).Seconds() }
 
 // A measurement does some work and returns how much it did in a second.
 type measurement func() (rate float64, err error)
@@ -42,16 +53,16 @@ func (c Comparison) compare(ctx context.Context, rounds int, ours, peer measurem
 }
 
 // repeating measures work, which returns how many units it did, by repeating it for a short while.
-func repeating(work func() (int, error)) measurement {
+func repeating(now clock, work func() (int, error)) measurement {
 	return func() (float64, error) {
-		total, start := 0, time.Now()
-		for time.Since(start) < 200*time.Millisecond {
+		total, start := 0, now()
+		for now()-start < 0.2 {
 			n, err := work()
 			if err != nil {
 				return 0, err
 			}
 			total += n
 		}
-		return float64(total) / time.Since(start).Seconds(), nil
+		return float64(total) / (now() - start), nil
 	}
 }

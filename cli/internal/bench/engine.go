@@ -12,5 +12,6 @@ func Engine(ctx context.Context, prepare func(context.Context) (contest.Benchmar
 	if err != nil {
 		return Comparison{}, err
 	}
-	return Comparison{Name: "engine", Unit: b.Unit, Peer: b.PeerName}.compare(ctx, 5, repeating(b.Engine), repeating(b.Peer))
+	c := Comparison{Name: "engine", Unit: b.Unit, Peer: b.PeerName}
+	return c.compare(ctx, 5, repeating(cpuSeconds, b.Engine), repeating(cpuSeconds, b.Peer))
 }

@@ -4,57 +4,113 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"slices"
-
-	"gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
 
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/hashrand"
 	"github.com/dashgym/dashgym/train"
 )
 
-const batchSize = 512
+const (
+	batchSize = 512
+	// learningRate is so low that the outputs never reach 0, where both networks would have nothing to compute.
+	learningRate = 1e-7
+)
 
-// Network times a training step (forward, backward, Adam) of the default network on one thread, beside the same network
-// made of stock Gorgonia ops with a dense input. Both minimise the squares of their outputs on real observations.
+// Network times a training step of the game's default layers on its features, beside stock Gorgonia ops. Those have no
+// sparse product, so they do much more arithmetic, and the peer's name says how much.
 func Network(ctx context.Context, game env.Definition) (Comparison, error) {
-	vector, err := env.NewVector(env.VectorConfig{Game: game, Games: batchSize})
+	spec, batch, err := observations(game)
 	if err != nil {
 		return Comparison{}, err
 	}
-	defer vector.Close()
-	first, err := vector.Reset()
-	if err != nil {
-		return Comparison{}, err
+	shape := nn.Shape{Features: spec.Features, Hidden: train.DefaultConfig(game).Hidden, Actions: spec.Actions}
+	if len(batch)*spec.Features == 0 {
+		return Comparison{}, ErrDoesNotApply
 	}
-	var batch [][]env.Feature
-	for _, seen := range first.Observations {
-		if seen.Acting && len(batch) < batchSize {
-			batch = append(batch, seen.Features)
+	input, active := make([]float32, len(batch)*spec.Features), 0
+	for i, seen := range batch {
+		active += len(seen.Features)
+		for _, feature := range seen.Features {
+			input[i*spec.Features+int(feature)]++
 		}
 	}
-	shape := nn.Shape{Features: vector.Spec().Features, Hidden: train.DefaultConfig(game).Hidden, Actions: vector.Spec().Actions}
-	ours, err := customStep(shape, batch)
-	if err != nil {
-		return Comparison{}, err
-	}
-	stock, err := stockStep(shape, batch)
-	if err != nil {
-		return Comparison{}, err
-	}
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // gonum would use every core
-	c := Comparison{Name: "network", Unit: "samples/s", Peer: "stock Gorgonia ops"}
-	return c.compare(ctx, 5, repeating(ours), repeating(stock))
+	more := multiplications(shape, float64(spec.Features)) / multiplications(shape, float64(active)/float64(len(batch)))
+	peer := fmt.Sprintf("stock Gorgonia ops, whose dense input takes %.1f times the arithmetic", more)
+	return compareSteps(ctx, Comparison{Name: "network", Peer: peer}, shape, batch, input)
 }
 
-func customStep(shape nn.Shape, batch [][]env.Feature) (func() (int, error), error) {
+// Dense is like [Network], but both sides multiply the same dense input, as wide as the first hidden layer.
+func Dense(ctx context.Context, game env.Definition) (Comparison, error) {
+	hidden, random := train.DefaultConfig(game).Hidden, hashrand.New()
+	spec, err := specOf(game)
+	if err != nil {
+		return Comparison{}, err
+	}
+	shape := nn.Shape{Values: hidden[0], Hidden: hidden, Actions: spec.Actions}
+	input, batch := make([]float32, batchSize*shape.Values), make([]*env.Observation, batchSize)
+	for i := range input {
+		input[i] = float32(random.NormFloat64())
+	}
+	for i := range batch {
+		batch[i] = &env.Observation{Values: input[i*shape.Values:][:shape.Values]}
+	}
+	return compareSteps(ctx, Comparison{Name: "dense", Peer: "stock Gorgonia ops with the same layers and input"}, shape, batch, input)
+}
+
+// observations returns what the seats see some way into random games, where they have stopped looking alike.
+func observations(game env.Definition) (spec env.Spec, batch []*env.Observation, err error) {
+	if spec, err = specOf(game); err != nil || spec.InUse()&env.Features == 0 {
+		return spec, nil, err
+	}
+	vector, err := env.NewVector(env.VectorConfig{Game: game, Games: batchSize})
+	if err != nil {
+		return spec, nil, err
+	}
+	defer vector.Close()
+	now, err := vector.Reset()
+	step := randomSteps(vector, batchSize)
+	for i := 0; i < 20 && err == nil; i++ {
+		now, err = step()
+	}
+	for i := 0; err == nil && i < len(now.Observations) && len(batch) < batchSize; i++ {
+		if now.Observations[i].Acting {
+			batch = append(batch, &now.Observations[i])
+		}
+	}
+	return spec, batch, err
+}
+
+// multiplications counts those of one sample's training step. Each layer but the first also passes a gradient back.
+func multiplications(shape nn.Shape, inputs float64) float64 {
+	count := 2 * inputs * float64(shape.Hidden[0])
+	for i, out := range widths(shape)[1:] {
+		count += float64(3 * shape.Hidden[i] * out)
+	}
+	return count
+}
+
+// compareSteps times forward, backward and Adam on one thread. Both sides minimise the squares of their outputs.
+func compareSteps(ctx context.Context, c Comparison, shape nn.Shape, batch []*env.Observation, input []float32) (Comparison, error) {
+	ours, err := customStep(shape, batch)
+	if err != nil {
+		return c, err
+	}
+	stock, err := stockStep(widths(shape), input, len(batch))
+	if err != nil {
+		return c, err
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // gonum would use every core
+	c.Unit = "samples/s"
+	return c.compare(ctx, 5, repeating(cpuSeconds, ours), repeating(cpuSeconds, stock))
+}
+
+func customStep(shape nn.Shape, batch []*env.Observation) (func() (int, error), error) {
 	network, err := nn.New(shape, 1)
 	if err != nil {
 		return nil, err
 	}
-	graph, err := nn.NewGraph(network)
-	adam := nn.NewAdam(network)
+	optimiser, err := nn.NewOptimiser(network, nn.OptimiserConfig{})
 	squares := func(_ int, logits []float32, value float32, dLogits []float32) (loss, dValue float32) {
 		for a, logit := range logits {
 			loss, dLogits[a] = loss+logit*logit, 2*logit
@@ -62,51 +118,7 @@ func customStep(shape nn.Shape, batch [][]env.Feature) (func() (int, error), err
 		return loss + value*value, 2 * value
 	}
 	return func() (int, error) {
-		if _, err := graph.Backward(batch, squares); err != nil {
-			return 0, err
-		}
-		_, err := adam.Step([]*nn.Graph{graph}, learningRate, 1)
+		_, err := optimiser.Step(nn.Batch{Observations: batch}, func(int) nn.Loss { return squares }, learningRate, 1)
 		return len(batch), err
 	}, err
-}
-
-// learningRate is so low that the outputs never reach 0, where both networks would have nothing to compute.
-const learningRate = 1e-7
-
-func stockStep(shape nn.Shape, batch [][]env.Feature) (func() (int, error), error) {
-	dense := make([]float32, len(batch)*shape.Features)
-	for i, features := range batch {
-		for _, feature := range features {
-			dense[i*shape.Features+int(feature)]++
-		}
-	}
-	graph := gorgonia.NewGraph()
-	input := tensor.New(tensor.WithShape(len(batch), shape.Features), tensor.WithBacking(dense))
-	x := gorgonia.NodeFromAny(graph, input, gorgonia.WithName("input"))
-	var learnables gorgonia.Nodes
-	learnable := func(rows, cols int) *gorgonia.Node {
-		node := gorgonia.NewMatrix(graph, tensor.Float32, gorgonia.WithShape(rows, cols),
-			gorgonia.WithName(fmt.Sprint("weights", len(learnables))), gorgonia.WithInit(gorgonia.GlorotN(1)))
-		learnables = append(learnables, node)
-		return node
-	}
-	for i, width := range append(slices.Clone(shape.Hidden), shape.Actions+1) {
-		x = gorgonia.Must(gorgonia.Mul(x, learnable(x.Shape()[1], width)))
-		x = gorgonia.Must(gorgonia.BroadcastAdd(x, learnable(1, width), nil, []byte{0}))
-		if i < len(shape.Hidden) {
-			x = gorgonia.Must(gorgonia.Rectify(x))
-		}
-	}
-	if _, err := gorgonia.Grad(gorgonia.Must(gorgonia.Sum(gorgonia.Must(gorgonia.Square(x)))), learnables...); err != nil {
-		return nil, err
-	}
-	machine := gorgonia.NewTapeMachine(graph, gorgonia.BindDualValues(learnables...))
-	adam := gorgonia.NewAdamSolver(gorgonia.WithLearnRate(learningRate))
-	return func() (int, error) {
-		machine.Reset()
-		if err := machine.RunAll(); err != nil {
-			return 0, err
-		}
-		return len(batch), adam.Step(gorgonia.NodesToValueGrads(learnables))
-	}, nil
 }

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"io"
 	"runtime"
 
 	"github.com/dashgym/dashgym/env"
@@ -12,13 +13,11 @@ const vectorSeats = 256
 
 // Vector times random actions, with their observations, in as many games as make about 256 seats.
 func Vector(ctx context.Context, game env.Definition) (Comparison, error) {
-	instance, err := game.New(nil)
+	spec, err := specOf(game)
 	if err != nil {
 		return Comparison{}, err
 	}
-	spec, random := instance.Spec(), hashrand.New()
 	games := max(2, vectorSeats/spec.Seats)
-	actions := make([]int, games*spec.Seats)
 	var measurements []measurement
 	for _, workers := range []int{runtime.GOMAXPROCS(0), 1} {
 		vector, err := env.NewVector(env.VectorConfig{Game: game, Games: games, Workers: workers})
@@ -29,13 +28,35 @@ func Vector(ctx context.Context, game env.Definition) (Comparison, error) {
 		if _, err := vector.Reset(); err != nil {
 			return Comparison{}, err
 		}
-		measurements = append(measurements, repeating(func() (int, error) {
-			for i := range actions {
-				actions[i] = random.IntN(spec.Actions)
-			}
-			_, err := vector.Step(actions)
+		step := randomSteps(vector, games)
+		measurements = append(measurements, repeating(wallSeconds, func() (int, error) {
+			_, err := step()
 			return games, err
 		}))
 	}
 	return Comparison{Name: "vector", Unit: "steps/s", Peer: "one worker instead of all"}.compare(ctx, 5, measurements[0], measurements[1])
+}
+
+func specOf(game env.Definition) (env.Spec, error) {
+	instance, err := game.Make(nil)
+	if err != nil {
+		return env.Spec{}, err
+	}
+	spec := instance.Spec()
+	if closer, ok := instance.(io.Closer); ok {
+		err = closer.Close()
+	}
+	return spec, err
+}
+
+// randomSteps returns a function that steps a vector of so many games with random actions.
+func randomSteps(vector *env.Vector, games int) func() (*env.Batch, error) {
+	spec, random := vector.Spec(), hashrand.New()
+	actions := make([]int, games*spec.Seats)
+	return func() (*env.Batch, error) {
+		for i := range actions {
+			actions[i] = random.IntN(spec.Actions)
+		}
+		return vector.Step(actions)
+	}
 }
