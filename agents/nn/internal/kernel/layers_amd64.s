@@ -18,7 +18,7 @@
 	VMOVUPS lo, (DI)(DX*4); VMOVUPS hi, 32(DI)(DX*4); DECQ CX; JZ done
 #define EACH_ROW(OP) OP(0, Y0, Y1); OP(4, Y2, Y3); OP(8, Y4, Y5); OP(12, Y6, Y7); OP(16, Y8, Y9); OP(20, Y10, Y11)
 
-TEXT ·gatherAVX2(SB), NOSPLIT, $0-8
+TEXT ·gatherVector(SB), NOSPLIT, $0-8
 	MOVQ t+0(FP), AX
 	MOVQ gatherTile_a(AX), SI
 	MOVQ gatherTile_rows(AX), BX
@@ -90,7 +90,7 @@ cell: \
 #define ADD_PICKED VADDPS (R12)(DX*1), Y0, Y0; VADDPS 32(R12)(DX*1), Y1, Y1
 #define STORE_SUM VMAXPS Y0, Y4, Y0; VMAXPS Y1, Y4, Y1; VMOVUPS Y0, (DI); VMOVUPS Y1, 32(DI)
 
-TEXT ·lookupSumAVX2(SB), NOSPLIT, $0-32
+TEXT ·lookupSumVector(SB), NOSPLIT, $0-32
 	MOVQ    l+0(FP), AX
 	MOVQ    table+8(FP), R13
 	MOVQ    out+16(FP), DI
@@ -104,7 +104,7 @@ TEXT ·lookupSumAVX2(SB), NOSPLIT, $0-32
 #define LOAD_ROW VMOVUPS (DI), Y2; VMOVUPS 32(DI), Y3
 #define ADD_TO_PICKED VADDPS (R12)(DX*1), Y2, Y0; VADDPS 32(R12)(DX*1), Y3, Y1; VMOVUPS Y0, (R12)(DX*1); VMOVUPS Y1, 32(R12)(DX*1)
 
-TEXT ·lookupSpreadAVX2(SB), NOSPLIT, $0-24
+TEXT ·lookupSpreadVector(SB), NOSPLIT, $0-24
 	MOVQ l+0(FP), AX
 	MOVQ table+8(FP), R13
 	MOVQ x+16(FP), DI
@@ -133,7 +133,7 @@ cell: \
 #define MAX_CELL VMAXPS (SI)(DX*4), Y0, Y0
 #define STORE_MAX VMOVUPS Y0, (DI)(R11*4)
 
-TEXT ·poolMaxAVX2(SB), NOSPLIT, $0-40
+TEXT ·poolMaxVector(SB), NOSPLIT, $0-40
 	MOVQ s+0(FP), AX
 	MOVQ y_base+8(FP), DI
 	MOVQ y_len+16(FP), R13
@@ -147,7 +147,7 @@ TEXT ·poolMaxAVX2(SB), NOSPLIT, $0-40
 	VCMPPS $0, (SI)(DX*4), Y0, Y2; VANDPS Y1, Y2, Y3; VANDNPS Y1, Y2, Y1; \
 	VADDPS (R12)(DX*4), Y3, Y3; VMOVUPS Y3, (R12)(DX*4)
 
-TEXT ·poolMaxBackAVX2(SB), NOSPLIT, $0-56
+TEXT ·poolMaxBackVector(SB), NOSPLIT, $0-56
 	MOVQ s+0(FP), AX
 	MOVQ y_base+8(FP), DI
 	MOVQ y_len+16(FP), R13
@@ -157,7 +157,7 @@ TEXT ·poolMaxBackAVX2(SB), NOSPLIT, $0-56
 	SQUARES(LOAD_MAX, GIVE_CELL, NOP)
 	RET
 
-TEXT ·rememberAVX2(SB), NOSPLIT, $0-40
+TEXT ·rememberVector(SB), NOSPLIT, $0-40
 	MOVQ         after+0(FP), DI
 	MOVQ         before+8(FP), SI
 	MOVQ         sums+16(FP), BX
@@ -183,7 +183,7 @@ loop:
 	VZEROUPPER
 	RET
 
-TEXT ·rememberBackAVX2(SB), NOSPLIT, $0-48
+TEXT ·rememberBackVector(SB), NOSPLIT, $0-48
 	MOVQ dSums+0(FP), DI
 	MOVQ carried+8(FP), R8
 	MOVQ dAfter+16(FP), R9
@@ -213,7 +213,7 @@ loop:
 	VZEROUPPER
 	RET
 
-TEXT ·normaliseAVX2(SB), NOSPLIT, $0-64
+TEXT ·normaliseVector(SB), NOSPLIT, $0-64
 	MOVQ         out+0(FP), DI
 	MOVQ         x+8(FP), SI
 	MOVQ         n+16(FP), CX

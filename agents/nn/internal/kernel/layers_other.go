@@ -1,4 +1,4 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package kernel
 
@@ -16,7 +16,3 @@ func rememberBack(dSums, carried, dAfter, before, sums []float32) {
 func normalise(out, x, means, scales []float32, limit float32) {
 	normalisePortable(out, x, means, scales, limit, 0)
 }
-
-type skipBuffers struct{}
-
-func (*Skipper) multiply(p *Product) { multiply(p) }

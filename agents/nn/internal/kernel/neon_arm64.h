@@ -5,10 +5,12 @@
 
 #define VFADD(m, n, d) OP3(0x4e20d400, m, n, d)
 #define VFADDP(m, n, d) OP3(0x6e20d400, m, n, d)
+#define VFSUB(m, n, d) OP3(0x4ea0d400, m, n, d)
 #define VFMUL(m, n, d) OP3(0x6e20dc00, m, n, d)
 #define VFDIV(m, n, d) OP3(0x6e20fc00, m, n, d)
 #define VFMAX(m, n, d) OP3(0x4e20f400, m, n, d)
 #define VFMIN(m, n, d) OP3(0x4ea0f400, m, n, d)
+#define VFCMEQ(m, n, d) OP3(0x4e20e400, m, n, d)
 #define VFSQRT(n, d) OP2(0x6ea1f800, n, d)
 #define VFCVTNS(n, d) OP2(0x4e21a800, n, d)
 #define VSCVTF(n, d) OP2(0x4e21d800, n, d)

@@ -1,8 +1,8 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package kernel
 
-// tileRows by two vectors fill the registers with sums.
+// tileRows by 16 columns fill the registers with sums.
 const tileRows = 6
 
 // gatherTile is 16 columns of up to tileRows rows of a Gathered.
@@ -18,7 +18,7 @@ type gatherTile struct {
 }
 
 func gather(g *Gathered) {
-	if level < AVX2 {
+	if level == Portable {
 		gatherPortable(g)
 		return
 	}
@@ -34,92 +34,92 @@ func gather(g *Gathered) {
 			if t.rows, t.to, t.wanted = &g.Rows[row], &g.To[row], tileRows; row == whole {
 				t.rows, t.wanted = &rest[0], len(g.Rows)-whole
 			}
-			gatherAVX2(&t)
+			gatherVector(&t)
 		}
 	}
 }
 
 func lookupSum(l *Lookup, out, bias []float32) {
-	if level < AVX2 {
+	if level == Portable {
 		lookupSumPortable(l, out, bias)
 		return
 	}
 	for col := 0; col < l.N; col += Align {
-		lookupSumAVX2(l, &l.Table[col], &out[col], &bias[col])
+		lookupSumVector(l, &l.Table[col], &out[col], &bias[col])
 	}
 }
 
 func lookupSpread(l *Lookup, x []float32) {
-	if level < AVX2 {
+	if level == Portable {
 		lookupSpreadPortable(l, x)
 		return
 	}
 	for col := 0; col < l.N; col += Align {
-		lookupSpreadAVX2(l, &l.Table[col], &x[col])
+		lookupSpreadVector(l, &l.Table[col], &x[col])
 	}
 }
 
 func poolMax(s *Squares, y, x []float32) {
-	if level < AVX2 {
+	if level == Portable {
 		poolMaxPortable(s, y, x)
 		return
 	}
-	poolMaxAVX2(s, y, &x[0])
+	poolMaxVector(s, y, &x[0])
 }
 
 func poolMaxBack(s *Squares, dx, dy, y, x []float32) {
-	if level < AVX2 {
+	if level == Portable {
 		poolMaxBackPortable(s, dx, dy, y, x)
 		return
 	}
-	poolMaxBackAVX2(s, y, &x[0], &dx[0], &dy[0])
+	poolMaxBackVector(s, y, &x[0], &dx[0], &dy[0])
 }
 
 func remember(after, before, sums []float32) {
-	if level < AVX2 {
+	if level == Portable {
 		rememberPortable(after, before, sums)
 		return
 	}
-	rememberAVX2(&after[0], &before[0], &sums[0], len(after), leastOdds, 1)
+	rememberVector(&after[0], &before[0], &sums[0], len(after), leastOdds, 1)
 }
 
 func rememberBack(dSums, carried, dAfter, before, sums []float32) {
-	if level < AVX2 {
+	if level == Portable {
 		rememberBackPortable(dSums, carried, dAfter, before, sums)
 		return
 	}
-	rememberBackAVX2(&dSums[0], &carried[0], &dAfter[0], &before[0], &sums[0], len(carried))
+	rememberBackVector(&dSums[0], &carried[0], &dAfter[0], &before[0], &sums[0], len(carried))
 }
 
 func normalise(out, x, means, scales []float32, limit float32) {
 	n := 0
-	if level >= AVX2 && len(x) >= 8 {
+	if level != Portable && len(x) >= 8 {
 		n = len(x) &^ 7
-		normaliseAVX2(&out[0], &x[0], n, means, &scales[0], -limit, limit)
+		normaliseVector(&out[0], &x[0], n, means, &scales[0], -limit, limit)
 	}
 	normalisePortable(out, x, means, scales, limit, n)
 }
 
 //go:noescape
-func gatherAVX2(t *gatherTile)
+func gatherVector(t *gatherTile)
 
 //go:noescape
-func lookupSumAVX2(l *Lookup, table, out, bias *float32)
+func lookupSumVector(l *Lookup, table, out, bias *float32)
 
 //go:noescape
-func lookupSpreadAVX2(l *Lookup, table, x *float32)
+func lookupSpreadVector(l *Lookup, table, x *float32)
 
 //go:noescape
-func poolMaxAVX2(s *Squares, y []float32, x *float32)
+func poolMaxVector(s *Squares, y []float32, x *float32)
 
 //go:noescape
-func poolMaxBackAVX2(s *Squares, y []float32, x, dx, dy *float32)
+func poolMaxBackVector(s *Squares, y []float32, x, dx, dy *float32)
 
 //go:noescape
-func rememberAVX2(after, before, sums *float32, n int, least, one float32)
+func rememberVector(after, before, sums *float32, n int, least, one float32)
 
 //go:noescape
-func rememberBackAVX2(dSums, carried, dAfter, before, sums *float32, n int)
+func rememberBackVector(dSums, carried, dAfter, before, sums *float32, n int)
 
 //go:noescape
-func normaliseAVX2(out, x *float32, n int, means []float32, scales *float32, low, high float32)
+func normaliseVector(out, x *float32, n int, means []float32, scales *float32, low, high float32)
