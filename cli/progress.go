@@ -28,7 +28,8 @@ type progressDisplay struct {
 	nextLine float64
 
 	score, episodes float64
-	validation      float64
+	validation      *float64
+	warned          int
 }
 
 func newProgressDisplay(out io.Writer, start train.Progress) *progressDisplay {
@@ -46,12 +47,17 @@ func newProgressDisplay(out io.Writer, start train.Progress) *progressDisplay {
 }
 
 func (d *progressDisplay) show(p train.Progress) {
+	for _, warning := range p.Warnings[d.warned:] {
+		d.close()
+		fmt.Fprintln(d.out, "warning:", warning)
+	}
+	d.warned = len(p.Warnings)
 	if n := p.Metrics["episodes"]; n > 0 {
 		d.episodes = min(d.episodes, recentEpisodes) + n
 		d.score += (p.Metrics["score"] - d.score) * n / d.episodes
 	}
 	if score, ok := p.Metrics["validation_score"]; ok {
-		d.validation = score
+		d.validation = &score
 	}
 	elapsed := p.Seconds - d.start.Seconds
 	left := time.Duration(elapsed*(1-p.Done)/(p.Done-d.start.Done)) * time.Second

@@ -18,20 +18,19 @@ import (
 
 type trainFlags struct {
 	out, configFile string
-	resume          bool
+	resume, json    bool
 	delegate        int
 	settings        env.Settings
 	config          train.Config // where flags are parsed to; only those that were given count
 }
 
 func trainCommand() *cobra.Command {
-	f := trainFlags{config: train.DefaultConfig(env.Definition{})}
-	f.config.Curriculum = "" // its default depends on the game
+	var f trainFlags
 	cmd := &cobra.Command{
 		Use:     "train GAME",
 		Short:   "Train an agent",
 		Long:    "Train an agent. A game may have defaults of its own in place of those below: see dashgym games GAME.",
-		Example: "  dashgym train GAME --minutes 10\n  dashgym train GAME --resume --steps 1e8",
+		Example: "  dashgym train GAME --minutes 10\n  dashgym train GAME --resume --steps 1e8\n  dashgym train GAME --inputs values,grid --memory 64 --out runs/raw",
 		Args:    takes(1, 1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
@@ -39,18 +38,29 @@ func trainCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVarP(&f.out, "out", "o", "", "the run's `directory` (default runs/GAME)")
 	flags.BoolVar(&f.resume, "resume", false, "go on with the run in that directory, or start it if there is none")
-	flags.StringVar(&f.configFile, "config", "", "a JSON `file` of settings; flags override it")
-	f.settings = addSettingsFlag(cmd)
-	addConfigFlags(flags, &f.config)
+	f.addSettings(cmd)
+	flags.BoolVar(&f.json, "json", false, "print one JSON object at the end")
 	flags.IntVar(&f.delegate, "delegate", 0, "hand each rollout to a driver on standard output, in this many `shares`")
 	_ = flags.MarkHidden("delegate")
-	cmd.MarkFlagsMutuallyExclusive("steps", "minutes")
-	cmd.MarkFlagsMutuallyExclusive("from", "hidden")
 	return cmd
 }
 
+// addSettings adds the flags that settle reads.
+func (f *trainFlags) addSettings(cmd *cobra.Command) {
+	f.config = train.DefaultConfig(env.Definition{})
+	f.config.Curriculum = "" // its default depends on the game
+	cmd.Flags().StringVar(&f.configFile, "config", "", "a JSON `file` of settings; flags override it")
+	f.settings = addSettingsFlag(cmd)
+	addConfigFlags(cmd.Flags(), &f.config)
+	cmd.MarkFlagsMutuallyExclusive("steps", "minutes")
+	for _, layers := range []string{"hidden", "inputs", "memory", "network"} {
+		cmd.MarkFlagsMutuallyExclusive("from", layers)
+	}
+}
+
 func flagName(field reflect.StructField) string {
-	return strings.ReplaceAll(field.Tag.Get("json"), "_", "-")
+	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return strings.ReplaceAll(key, "_", "-")
 }
 
 // addConfigFlags gives a flag to every setting that has a help text.
@@ -63,6 +73,8 @@ func addConfigFlags(flags *pflag.FlagSet, config *train.Config) {
 		switch p := value.Addr().Interface().(type) {
 		case *string:
 			flags.StringVar(p, name, *p, help)
+		case *bool:
+			flags.BoolVar(p, name, *p, help)
 		case *int:
 			flags.IntVar(p, name, *p, help)
 		case *int64:
@@ -124,7 +136,7 @@ func (f *trainFlags) run(cmd *cobra.Command, name string) error {
 		return err
 	}
 	if f.out == "" {
-		f.out = filepath.Join("runs", game.Name)
+		f.out = filepath.Join("runs", strings.NewReplacer(":", "-", "/", "-").Replace(game.Name)) // as in gym:ALE/Pong-v5
 	}
 	stderr := cmd.ErrOrStderr()
 	if f.resume && !train.Exists(f.out) {
@@ -151,22 +163,41 @@ func (f *trainFlags) run(cmd *cobra.Command, name string) error {
 	if start := run.Progress(); start.Done >= 1 {
 		fmt.Fprintf(stderr, "%s has spent its budget, in %s steps and %.1f minutes: give more --steps or --minutes to go on\n",
 			f.out, commas(float64(start.Steps)), start.Seconds/60)
-		return nil
+		return f.printResult(cmd, game, start, nil)
 	}
 
 	display := newProgressDisplay(stderr, run.Progress())
 	err = run.Train(cmd.Context(), display.show)
 	display.close()
 	end := run.Progress()
-	again := fmt.Sprintf("dashgym train %s --out %s --resume", game.Name, shellWord(f.out))
+	again := fmt.Sprintf("dashgym train %s --out %s --resume", shellWord(game.Name), shellWord(f.out))
 	switch {
 	case errors.Is(err, context.Canceled):
 		return fmt.Errorf("stopped and saved at step %d; go on with: %s", end.Steps, again)
+	case errors.Is(err, train.ErrDirectoryGone):
+		return err
 	case err != nil:
 		return fmt.Errorf("%w; the last good checkpoint is kept in %s", err, f.out)
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Trained for %s steps in %.1f minutes; the last validation score was %s.\n",
-		commas(float64(end.Steps)), end.Seconds/60, figure(display.validation))
-	fmt.Fprintf(cmd.OutOrStdout(), "Score it with: dashgym eval %s --agent %s\n", shellWord(game.Name), command.AgentWord(game.Name, f.out))
+	return f.printResult(cmd, game, end, display.validation)
+}
+
+// printResult ends a run. The validation score is nil if the run had ended already.
+func (f *trainFlags) printResult(cmd *cobra.Command, game env.Definition, end train.Progress, validation *float64) error {
+	out := cmd.OutOrStdout()
+	if f.json {
+		return printJSON(out, struct {
+			Game       string   `json:"game"`
+			Run        string   `json:"run"`
+			Steps      int64    `json:"steps"`
+			Seconds    float64  `json:"seconds"`
+			Validation *float64 `json:"validation_score,omitempty"`
+		}{game.Name, f.out, end.Steps, end.Seconds, validation})
+	}
+	if validation != nil {
+		fmt.Fprintf(out, "Trained for %s steps in %.1f minutes; the last validation score was %s.\n",
+			commas(float64(end.Steps)), end.Seconds/60, figure(*validation))
+		fmt.Fprintf(out, "Score it with: dashgym eval %s --agent %s\n", shellWord(game.Name), command.AgentWord(game.Name, f.out))
+	}
 	return nil
 }

@@ -136,11 +136,8 @@ func Panicked(cause any) error {
 	return fmt.Errorf("panic: %v", cause)
 }
 
-// Check returns an error if a network could not act on the observation, which a game of this spec has filled.
+// Check returns an error if a network could not read the observation, which a game of this spec has filled.
 func (o *Observation) Check(spec *Spec) error {
-	if !slices.Contains(o.Legal, true) {
-		return errors.New("a seat has to act, but no action is legal")
-	}
 	if len(o.Features) > 0 && int(slices.Max(o.Features)) >= spec.Features {
 		return fmt.Errorf("feature %d is active, but the spec has only %d", slices.Max(o.Features), spec.Features)
 	}

@@ -15,7 +15,9 @@ func BenchmarkUpdate(b *testing.B) {
 			config.Workers, config.Curriculum, config.From, config.LearningRate = 1, "none", from, 0.0003
 			t := must(newTrainer(jsdash.Definition(), &config, nil))
 			for b.Loop() {
-				must(t.iterate())
+				if _, _, err := t.iterate(); err != nil {
+					b.Fatal(err)
+				}
 			}
 			b.ReportMetric(float64(t.state.Steps)/b.Elapsed().Seconds(), "steps/s")
 		})

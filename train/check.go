@@ -3,29 +3,37 @@ package train
 import (
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/suggest"
 )
 
-// maxRollout keeps the steps of one update within a few gigabytes.
-const maxRollout = 1 << 22
+// These keep the samples of one update within a few gigabytes.
+const (
+	maxRollout      = 1 << 22
+	maxRolloutBytes = 4 << 30
+)
 
 // Check returns an error if the game cannot be trained with these settings.
 func (c *Config) Check(game env.Definition) error {
 	if err := c.checkRanges(); err != nil {
 		return err
 	}
-	instance, err := game.New(game.Training.With(c.Set))
+	instance, err := game.Make(game.TrainingSettings(c.Set))
 	if err != nil {
 		return err
 	}
-	spec := instance.Spec()
-	_, canCopy := instance.(env.Copier)
-	algos, curricula := []string{"ppo", "expert"}, []string{"none", "stages", "replay"}
+	defer closeGame(instance)
+	spec, err := c.spec(instance)
+	if err != nil {
+		return err
+	}
+	curricula := []string{"none", "stages", "replay"}
 	switch {
 	case c.Game != game.Name:
 		return fmt.Errorf("the settings are for %q, not %q", c.Game, game.Name)
@@ -37,26 +45,51 @@ func (c *Config) Check(game env.Definition) error {
 		return fmt.Errorf("self_share and past_share add up to %g: the limit is 1", c.SelfShare+c.PastShare)
 	case (c.Steps > 0) == (c.Minutes > 0):
 		return errors.New("give either steps or minutes, above 0")
-	case c.Envs*c.Horizon > maxRollout:
-		return fmt.Errorf("envs times horizon is %d: the limit is %d", c.Envs*c.Horizon, maxRollout)
-	case !slices.Contains(algos, c.Algo):
-		return suggest.Unknown("algo", c.Algo, algos)
-	case c.Algo == "expert" && (!canCopy || spec.Seats > 1):
-		return fmt.Errorf("%s cannot be searched, which expert iteration needs", game.Name)
 	case !slices.Contains(curricula, c.Curriculum):
 		return suggest.Unknown("curriculum", c.Curriculum, curricula)
 	}
+	if _, err := newAlgorithm(*c, instance); err != nil {
+		return err
+	}
+	if err := checkFatal(instance); err != nil && c.FatalWeight > 0 {
+		return err
+	}
 	if err := c.shape(spec).Check(); err != nil {
-		return fmt.Errorf("hidden: %w", err)
+		return fmt.Errorf("the network (hidden, memory, inputs): %w", err)
 	}
-	if c.Curriculum == "stages" {
-		return checkStages(c.Stages, game, spec)
+	if err := c.checkRolloutSize(spec); err != nil || c.Curriculum != "stages" {
+		return err
 	}
-	return nil
+	return c.checkStages(game, spec)
+}
+
+func closeGame(game env.Game) {
+	if closer, ok := game.(io.Closer); ok {
+		_ = closer.Close() // it was only looked at
+	}
+}
+
+// spec returns the game's spec, with the views in use that the settings ask for.
+func (c *Config) spec(game env.Game) (env.Spec, error) {
+	inputs, err := env.ParseInputs(c.Inputs)
+	if err != nil {
+		return env.Spec{}, err
+	}
+	return game.Spec().Using(inputs)
 }
 
 func (c *Config) shape(spec env.Spec) nn.Shape {
-	return nn.Shape{Features: spec.Features, Hidden: c.Hidden, Actions: spec.Actions}
+	return nn.ShapeFor(spec, c.Hidden, c.Memory, c.Network)
+}
+
+func (c *Config) checkRolloutSize(spec env.Spec) error {
+	seen := env.NewObservation(spec)
+	size := int(unsafe.Sizeof(Sample{})) + 2*cap(seen.Features) + len(seen.Legal) + len(seen.Cells) +
+		4*(len(seen.Values)+len(seen.Channels)+c.Memory)
+	if limit := min(maxRollout, maxRolloutBytes/size); c.Envs*c.Horizon > limit {
+		return fmt.Errorf("envs times horizon is %d: the limit is %d for samples of %d bytes", c.Envs*c.Horizon, limit, size)
+	}
+	return nil
 }
 
 func (c *Config) checkRanges() error {
@@ -72,13 +105,14 @@ func (c *Config) checkRanges() error {
 	return nil
 }
 
-func checkStages(stages []env.Stage, game env.Definition, spec env.Spec) error {
+func (c *Config) checkStages(game env.Definition, spec env.Spec) error {
+	stages := c.Stages
 	if len(stages) == 0 {
 		return fmt.Errorf("%s has no stages of its own: write some in the config file", game.Name)
 	}
 	metrics := append([]string{"score"}, spec.Counters...)
 	for i, stage := range stages {
-		err := game.Options.Check(stage.Settings)
+		err := game.CheckLevel(game.TrainingSettings(c.Set), env.Level{Settings: stage.Settings})
 		switch {
 		case stage.Name == "":
 			err = errors.New(`it has no "name"`)

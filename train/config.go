@@ -17,12 +17,13 @@ import (
 )
 
 // runVersion is the version of a run directory's layout and of its config.json.
-const runVersion = 1
+const runVersion = 2
 
 const maxConfigBytes = 1 << 20
 
 // Config holds every setting of a run. The json tag is a setting's key in a config file and, with hyphens, its flag.
-// Settings tagged resume:"may change" can be given anew when a run is resumed.
+// Settings tagged resume:"may change" can be given anew when a run is resumed. Those tagged since:"2" are zero in a
+// config of version 1, which makes it train as it did when it was written.
 type Config struct {
 	Version int          `json:"version"`
 	Game    string       `json:"game"`
@@ -33,8 +34,12 @@ type Config struct {
 	Minutes float64 `json:"minutes" range:"0,1e7" resume:"may change" help:"stop after this much training since the run began"`
 	Workers int     `json:"workers" range:"1,256" resume:"may change" help:"threads"`
 	From    string  `json:"from" help:"start from this agent's weights and layers, with gentler defaults"`
-	Algo    string  `json:"algo" help:"ppo or expert"`
-	Hidden  []int   `json:"hidden" help:"the widths of the hidden layers, each a multiple of 16"`
+	Algo    string  `json:"algo" help:"ppo, expert, or an algorithm that the program has registered"`
+
+	Hidden  []int    `json:"hidden" help:"the widths of the hidden layers, each a multiple of 16"`
+	Inputs  []string `json:"inputs,omitempty" since:"2" help:"what the network sees, among features, values and grid (default the game's own choice)"`
+	Memory  int      `json:"memory" since:"2" range:"0,4096" help:"the width of a recurrent layer, a multiple of 16; 0 for none"`
+	Network string   `json:"network" since:"2" help:"a network that the program has registered, in place of the built-in one"`
 
 	Envs              int     `json:"envs" range:"1,65536" help:"games played side by side"`
 	Horizon           int     `json:"horizon" range:"1,65536" help:"decisions in each game between updates"`
@@ -49,6 +54,9 @@ type Config struct {
 	Clip              float64 `json:"clip" range:"0.001,10" help:"how far PPO lets a probability ratio move from 1"`
 	ValueWeight       float64 `json:"value_weight" range:"0,1000" help:"the weight of the value loss"`
 	MaxGradNorm       float64 `json:"max_grad_norm" range:"1e-6,1e6" help:"longer gradients are shortened to this"`
+	NormaliseValue    bool    `json:"normalise_value" since:"2" help:"scale the value's targets by their running mean and deviation, so that rewards may have any size"`
+	FatalWeight       float64 `json:"fatal_weight" since:"2" range:"0,100" help:"the weight of the loss against fatal moves, which are found on copies of the game"`
+	FatalDepth        int     `json:"fatal_depth" since:"2" range:"0,4" help:"the steps after a move within which an ending is blamed on it"`
 
 	LabelShare       float64 `json:"label_share" range:"0.0001,1" help:"expert: the share of states from which the search runs"`
 	LabelTemperature float64 `json:"label_temperature" range:"1e-6,1e6" help:"expert: the gain, in deviations of the advantages, that doubles an action's probability"`
@@ -69,7 +77,7 @@ type Config struct {
 	FreezeEvery  int64    `json:"freeze_every" range:"1,1e15" help:"league: steps between additions to the pool of past selves"`
 	Pool         int      `json:"pool" range:"1,32" help:"league: how many past selves are kept"`
 
-	ValidateEvery   int64   `json:"validate_every" range:"1,1e15" resume:"may change" help:"steps between validations"`
+	ValidateEvery   int64   `json:"validate_every" range:"0,1e15" resume:"may change" help:"steps between validations; with 0, twenty times in the run, on as many levels as there is time for"`
 	ValidationSeeds int     `json:"validation_seeds" range:"1,100000" help:"levels played in a validation"`
 	Keep            int     `json:"keep" range:"0,1000" resume:"may change" help:"earlier checkpoints to keep"`
 	SaveSeconds     float64 `json:"save_seconds" range:"0,86400" resume:"may change" help:"time between saves of the latest checkpoint"`
@@ -86,11 +94,11 @@ func DefaultConfig(game env.Definition) Config {
 		Seed: 1, Minutes: 5, Workers: min(runtime.GOMAXPROCS(0), 256), Algo: "ppo", Hidden: []int{128, 64},
 		Envs: 256, Horizon: 32, Epochs: 1, Batch: 1024,
 		LearningRate: 0.002, Entropy: 0.02, FinalEntropy: 0.004,
-		Gamma: 0.99, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5,
+		Gamma: 0.99, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5, NormaliseValue: true, FatalDepth: 2,
 		LabelShare: 0.5, LabelTemperature: 4, SearchWidth: 2, SearchDepth: 3,
 		Curriculum: curriculum, Stages: game.Stages, StageMix: 0.15, StageWindow: 200, ReplayShare: 0.5, ReplayLevels: 2000,
 		Opponents: []string{}, SelfShare: 0.5, PastShare: 0.25, LearnerShare: 0.5, FreezeEvery: 1_000_000, Pool: 8,
-		ValidateEvery: 5_000_000, ValidationSeeds: 100, Keep: 8, SaveSeconds: 15,
+		ValidationSeeds: 100, Keep: 8, SaveSeconds: 15,
 	}
 	if game.Trainer != "" {
 		if err := c.parse([]byte(game.Trainer), "."); err != nil {
@@ -128,6 +136,9 @@ func (c *Config) parse(text []byte, dir string) error {
 	if err := checkKeys[Config](given); err != nil {
 		return err
 	}
+	if string(given["version"]) == "1" {
+		c.dropLaterSettings()
+	}
 	if _, ok := given["steps"]; ok {
 		c.Minutes = 0
 	} else if _, ok := given["minutes"]; ok {
@@ -140,11 +151,19 @@ func (c *Config) parse(text []byte, dir string) error {
 			c.Curriculum = "stages"
 		}
 	}
-	c.Hidden, c.Opponents = slices.Clone(c.Hidden), slices.Clone(c.Opponents)
+	c.Hidden, c.Inputs, c.Opponents = slices.Clone(c.Hidden), slices.Clone(c.Inputs), slices.Clone(c.Opponents)
 	if err := textfile.Unmarshal(text, c); err != nil || !hasStages {
 		return err
 	}
 	return c.finishStages(stages, dir)
+}
+
+func (c *Config) dropLaterSettings() {
+	for field, value := range reflect.ValueOf(c).Elem().Fields() {
+		if field.Tag.Get("since") != "" {
+			value.SetZero()
+		}
+	}
 }
 
 func (c *Config) finishStages(text []byte, dir string) error {

@@ -23,7 +23,7 @@ func inShares(order ...int) Delegate {
 func TestADelegatedRunEndsLikeALocalOne(t *testing.T) {
 	expert, league := small(jsdash.Definition(), 3), small(toy.Definition(), 8)
 	expert.Algo, expert.Curriculum, expert.Set = "expert", "stages", env.Settings{"frames": "30"}
-	league.Set, league.FreezeEvery = env.Settings{"seats": "2"}, update
+	league.Set, league.FreezeEvery, league.Memory = env.Settings{"seats": "2"}, update, 16
 	for _, config := range []Config{expert, league} {
 		local, remote, game := t.TempDir(), t.TempDir(), must(env.Lookup(config.Game))
 		trainUntil(t, local, game, config, 0)

@@ -1,12 +1,15 @@
 package train
 
 import (
-	"slices"
+	"errors"
+	"fmt"
 
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/agents/search"
 	"github.com/dashgym/dashgym/env"
 )
+
+func init() { Register("expert", newExpert) }
 
 const (
 	// leastSearched is the least probability for which an action is searched. It is low so that the search can find
@@ -16,57 +19,97 @@ const (
 	onwardFloor = 0.1
 )
 
-// An expert is the search of expert iteration (Anthony et al., 2017). It looks ahead from states that the policy has
-// reached, guided by the network that it is teaching.
-type expert struct {
-	config *Config
-	guide  search.Guide
-	beam   search.Beam
+// expert is expert iteration (Anthony et al., 2017). A search looks ahead from states that the policy has reached,
+// guided by the network that it is teaching. The value learns from every sample, as in PPO.
+//
+// A label is the policy's probabilities, and then each action's gain: how much more it is worth than the policy's mix.
+type expert struct{ config Config }
+
+func newExpert(config Config, game env.Game) (Algorithm, error) {
+	if _, canCopy := game.(env.Copier); !canCopy || game.Spec().Seats > 1 {
+		return nil, fmt.Errorf("%s cannot be searched, which expert iteration needs", config.Game)
+	}
+	if config.Memory > 0 {
+		return nil, errors.New("expert iteration does not train networks with memory: use ppo")
+	}
+	return &expert{config}, nil
 }
 
-func newExpert(config *Config, network *nn.Network) *expert {
-	return &expert{config: config, guide: search.NetworkGuide(network, config.Gamma, onwardFloor)}
-}
-
-// A label is what the search has found in one state.
-type label struct {
-	probs []float32 // the policy's, until improve makes them the target
-	gains []float32 // how much more each action is worth than the policy's mix of them
-}
-
-func (e *expert) label(game env.Game, policy []float32) *label {
-	l := &label{probs: slices.Clone(policy), gains: make([]float32, len(policy))}
-	var expected, searched float32
-	for action, p := range policy {
-		if p >= leastSearched {
-			l.gains[action] = float32(e.worth(game, action))
-			expected, searched = expected+p*l.gains[action], searched+p
+func (e *expert) Learn(update *Update) error {
+	deviation := update.NormaliseAdvantages()
+	for _, s := range update.Samples {
+		if s.Label != nil {
+			improve(s.Label[:len(s.Legal)], s.Label[len(s.Legal):], float32(e.config.LabelTemperature)*deviation)
 		}
 	}
-	for action, p := range policy {
-		if p >= leastSearched {
-			l.gains[action] -= expected / searched
-		}
-	}
-	return l
+	return update.Descend(update.Samples, e.loss)
 }
 
 // improve moves probability to each action in proportion to its gain. Taking the best action, or a softmax of the
 // gains, wrecks the policy: nearly everywhere several actions are about as good, so the value's errors decide, and only
 // in a linear rule do those cancel out.
-func (l *label) improve(temperature float32) {
+func improve(probs, gains []float32, temperature float32) {
 	var sum float32
-	for action, gain := range l.gains {
-		l.probs[action] *= max(0, 1+gain/temperature)
-		sum += l.probs[action]
+	for action, gain := range gains {
+		probs[action] *= max(0, 1+gain/temperature)
+		sum += probs[action]
 	}
-	for action := range l.probs {
-		l.probs[action] /= sum
+	for action := range probs {
+		probs[action] /= sum
 	}
 }
 
+// loss is the cross-entropy with the improved labels, scaled so that the labelled samples count as all.
+func (e *expert) loss(s *Sample, p *Prediction) (loss float32) {
+	if s.Label == nil {
+		return 0
+	}
+	weight := float32(e.config.LabelTemperature / e.config.LabelShare)
+	for action, target := range s.Label[:len(s.Legal)] {
+		loss -= weight * target * p.LogProbs[action]
+		p.Gradient[action] += weight * (p.Probs[action] - target)
+	}
+	return loss
+}
+
+func (e *expert) NewLabeller(network *nn.Network) Labeller {
+	return &expertSearch{config: &e.config, guide: search.NetworkGuide(network, e.config.Gamma, onwardFloor)}
+}
+
+type expertSearch struct {
+	config *Config
+	guide  search.Guide
+	beam   search.Beam
+}
+
+func (e *expertSearch) Label(decisions []Decision) {
+	for _, d := range decisions {
+		if float64(d.Random>>11)/(1<<53) < e.config.LabelShare {
+			d.Sample.Label = e.label(d.Game, d.Probs)
+		}
+	}
+}
+
+func (e *expertSearch) label(game env.Game, policy []float32) []float32 {
+	label := make([]float32, 2*len(policy))
+	gains := label[copy(label, policy):]
+	var expected, searched float32
+	for action, p := range policy {
+		if p >= leastSearched {
+			gains[action] = float32(e.worth(game, action))
+			expected, searched = expected+p*gains[action], searched+p
+		}
+	}
+	for action, p := range policy {
+		if p >= leastSearched {
+			gains[action] -= expected / searched
+		}
+	}
+	return label
+}
+
 // worth is that of the best line that the search finds after the action.
-func (e *expert) worth(game env.Game, action int) float64 {
+func (e *expertSearch) worth(game env.Game, action int) float64 {
 	guide := func(parent, node *search.Node) bool {
 		if parent == nil {
 			node.Actions = append(node.Actions, action)
@@ -80,26 +123,4 @@ func (e *expert) worth(game env.Game, action int) float64 {
 	}
 	_, worth := e.beam.Worthiest()
 	return worth
-}
-
-// expertLoss is the cross-entropy with the improved labels, scaled so that the labelled samples count as all.
-// The value learns from every sample, as in PPO.
-func expertLoss(samples []sample, config *Config) policyLoss {
-	_, deviation := advantageSpread(samples)
-	for i := range samples {
-		if l := samples[i].label; l != nil {
-			l.improve(float32(config.LabelTemperature) * deviation)
-		}
-	}
-	weight := float32(config.LabelTemperature / config.LabelShare)
-	return func(s *sample, probs, logProbs, dLogits []float32, _ *lossSums) (loss float32) {
-		if s.label == nil {
-			return 0
-		}
-		for action, target := range s.label.probs {
-			loss -= weight * target * logProbs[action]
-			dLogits[action] += weight * (probs[action] - target)
-		}
-		return loss
-	}
 }

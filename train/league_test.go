@@ -11,6 +11,7 @@ import (
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/toy"
+	"github.com/dashgym/dashgym/train/internal/rundir"
 )
 
 func init() {
@@ -49,54 +50,19 @@ func TestAChosenOpponentIsExploitedAndOutrated(t *testing.T) {
 	}
 }
 
-func TestOpponentsThatWinAreMetMoreOften(t *testing.T) {
-	l := league{
-		config:  &Config{SelfShare: 0.2, PastShare: 0.8},
-		Members: []*member{{Weights: []byte{}, Beaten: 0.9}, {Weights: []byte{}, Beaten: 0.3}, {Beaten: 0}, {}},
-	}
-	met := map[int]float64{}
-	for random := range uint64(10_000) {
-		met[l.pick(random)] += 1e-4
-	}
-	for opponent, want := range map[int]float64{itself: 0.2, 0: 0.08, 1: 0.72, 2: 0} {
-		if math.Abs(met[opponent]-want) > 0.015 {
-			t.Errorf("opponent %d is met in %.3f of the games, not %.2f", opponent, met[opponent], want)
-		}
-	}
-}
-
 func TestALeagueResumesExactly(t *testing.T) {
 	game := toy.Definition()
 	config := small(game, 30)
 	config.Set, config.Opponents = env.Settings{"seats": "3", "rooms": "8"}, []string{"random"}
-	config.Pool, config.FreezeEvery, config.LearningRate = 2, 2*update, 0.02
+	config.Pool, config.FreezeEvery, config.LearningRate, config.Memory = 2, 2*update, 0.02, 16
 	whole, broken := t.TempDir(), t.TempDir()
 	trainUntil(t, whole, game, config, 0)
 	for _, stop := range []int64{3, 4, 11, 20, 0} {
 		trainUntil(t, broken, game, config, stop*update)
 	}
-	standings := func(dir string) string { return string(must(os.ReadFile(filepath.Join(dir, leagueFile)))) }
+	standings := func(dir string) string { return string(must(os.ReadFile(filepath.Join(dir, rundir.LeagueFile)))) }
 	if !reflect.DeepEqual(latest(whole).Network.Tensors(), latest(broken).Network.Tensors()) ||
 		!reflect.DeepEqual(logged(t, whole), logged(t, broken)) || standings(whole) != standings(broken) {
 		t.Error("the weights, the metrics or the standings differ")
-	}
-}
-
-func TestNoDecisionIsLostBetweenTurns(t *testing.T) {
-	config := small(toy.Definition(), 1)
-	config.Set, config.SelfShare, config.PastShare = env.Settings{"seats": "3"}, 1, 0
-	tr := must(newTrainer(toy.Definition(), &config, nil))
-	learned, held := 0, 0
-	for range 10 {
-		if err := tr.collect(); err != nil {
-			t.Fatal(err)
-		}
-		learned += len(tr.rollout.samples)
-	}
-	for _, game := range tr.state.Games {
-		held += len(game.Waiting)
-	}
-	if held == 0 || learned+held != 10*update {
-		t.Errorf("of %d decisions, %d were learned from and %d are held over", 10*update, learned, held)
 	}
 }

@@ -7,63 +7,27 @@ import (
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/hashrand"
 	"github.com/dashgym/dashgym/internal/parallel"
+	"github.com/dashgym/dashgym/train/internal/rollout"
 )
 
-// A policyLoss is the part of a sample's loss in which the algorithms differ. It adds its derivative to dLogits.
-type policyLoss func(s *sample, probs, logProbs, dLogits []float32, sums *lossSums) float32
-
-// lossSums add up an update's figures over its samples.
-type lossSums struct {
-	policy, value, entropy, kl, clipped float64
-}
-
-// An objective is the whole loss of one update.
-type objective struct {
-	policy                     policyLoss
-	valueWeight, entropyWeight float32
-}
-
-// of returns the loss of one sample and its derivatives. probs and logProbs are scratch space.
-func (o objective) of(s *sample, logits []float32, value float32, probs, logProbs, dLogits []float32, sums *lossSums) (
-	loss, dValue float32,
-) {
-	logSum := nn.Softmax(probs, logits, s.legal)
-	var entropy float32
-	for a, p := range probs {
-		logProbs[a] = logits[a] - logSum
-		entropy -= p * logProbs[a]
-	}
-	for a, p := range probs {
-		dLogits[a] = o.entropyWeight * p * (logProbs[a] + entropy)
-	}
-	policy := o.policy(s, probs, logProbs, dLogits, sums)
-	miss := value - s.target
-
-	logRatio := float64(logProbs[s.action] - s.logProb)
-	sums.policy += float64(policy)
-	sums.value += float64(miss * miss / 2)
-	sums.entropy += float64(entropy)
-	sums.kl += math.Expm1(logRatio) - logRatio
-	return policy + o.valueWeight*miss*miss/2 - o.entropyWeight*entropy, o.valueWeight * miss
-}
+// maxSequence is the most steps through which a recurrent layer's gradient goes back.
+const maxSequence = 64
 
 // A learner descends an objective in minibatches, each split among the workers.
 type learner struct {
 	config  *Config
+	network *nn.Network
 	adam    *nn.Adam
 	graphs  []*nn.Graph
-	workers []*learnerWorker
-}
+	workers []*lossWorker
 
-type learnerWorker struct {
-	inputs          [][]env.Feature
-	probs, logProbs []float32
-	sums            lossSums
+	starts []int     // of the sequences among the samples, and then the samples' end
+	picked []*Sample // the minibatch
+	batch  nn.Batch
 }
 
 func newLearner(config *Config, network *nn.Network) (*learner, error) {
-	l := &learner{config: config, adam: nn.NewAdam(network)}
-	actions := network.Shape().Actions
+	l := &learner{config: config, network: network, adam: nn.NewAdam(network)}
 	// With a small share of the batch, a worker would spend longer on its copy of the gradient than on its samples.
 	const leastShare = 128
 	for range min(config.Workers, max(1, config.Batch/leastShare)) {
@@ -71,68 +35,119 @@ func newLearner(config *Config, network *nn.Network) (*learner, error) {
 		if err != nil {
 			return nil, err
 		}
-		l.graphs = append(l.graphs, graph)
-		l.workers = append(l.workers, &learnerWorker{probs: make([]float32, actions), logProbs: make([]float32, actions)})
+		l.graphs, l.workers = append(l.graphs, graph), append(l.workers, newLossWorker(network.Shape().Actions))
 	}
 	return l, nil
 }
 
-// update trains on the samples and adds what it measured to the metrics.
-func (l *learner) update(samples []sample, o objective, rate float64, metrics Metrics) error {
-	if len(samples) == 0 { // a tiny rollout, all of it held over
+func (l *learner) save() (steps int, tensors []nn.Tensor) { return l.adam.Steps, l.adam.Tensors() }
+
+func (l *learner) load(steps int, tensors []nn.Tensor) error {
+	l.adam.Steps = steps
+	return l.adam.Load(tensors)
+}
+
+// descend trains on the samples, when the given share of the budget is spent, and adds what it measured to the metrics.
+func (l *learner) descend(samples []*Sample, loss Loss, done float64, metrics Metrics) error {
+	if len(samples) == 0 {
 		return nil
 	}
+	c := l.config
+	rate := c.LearningRate + done*(c.FinalLearningRate-c.LearningRate)
+	goal := newObjective(c, l.network, loss, done)
 	for _, w := range l.workers {
 		w.sums = lossSums{}
 	}
-	batches := max(1, len(samples)/l.config.Batch)
-	norms := 0.0
-	for range l.config.Epochs {
-		order := hashrand.New(l.config.Seed, forShuffle, uint64(l.adam.Steps)).Perm(len(samples))
+	sequences := l.findSequences(samples)
+	batches, norms := max(1, min(len(samples)/c.Batch, sequences)), 0.0
+	for range c.Epochs {
+		order := hashrand.New(c.Seed, rollout.ForShuffle, uint64(l.adam.Steps)).Perm(sequences)
 		for batch := range batches {
 			from, to := parallel.Share(len(order), batches, batch)
-			if err := l.backward(samples, order[from:to], o); err != nil {
-				return err
-			}
-			norm, err := l.adam.Step(l.graphs, rate, l.config.MaxGradNorm)
+			l.pick(samples, order[from:to])
+			norm, err := l.step(goal, rate)
 			if err != nil {
 				return err
 			}
 			norms += norm
 		}
 	}
-	metrics["grad_norm"] = norms / float64(batches*l.config.Epochs)
-	n := float64(len(samples) * l.config.Epochs)
+	metrics["learning_rate"], metrics["grad_norm"] = rate, norms/float64(batches*c.Epochs)
+	var sums lossSums
 	for _, w := range l.workers {
-		metrics["policy_loss"] += w.sums.policy / n
-		metrics["value_loss"] += w.sums.value / n
-		metrics["entropy"] += w.sums.entropy / n
-		metrics["kl"] += w.sums.kl / n
-		metrics["clip_fraction"] += w.sums.clipped / n
+		sums.add(w.sums)
 	}
+	sums.describe(float64(len(samples)*c.Epochs), metrics)
 	return nil
 }
 
-// backward leaves in the graphs the gradient of the mean loss of the picked samples.
-func (l *learner) backward(samples []sample, picked []int, o objective) error {
-	share := 1 / float32(len(picked))
-	return parallel.Do(len(l.workers), func(worker int) error {
-		from, to := parallel.Share(len(picked), len(l.workers), worker)
-		w, mine := l.workers[worker], picked[from:to]
-		w.inputs = w.inputs[:0]
-		for _, i := range mine {
-			w.inputs = append(w.inputs, samples[i].features)
+// findSequences splits the samples into the pieces that are shuffled, and returns how many there are.
+// Without memory, each sample is one.
+func (l *learner) findSequences(samples []*Sample) int {
+	l.starts = l.starts[:0]
+	recurrent := l.config.Memory > 0
+	for i, s := range samples {
+		if !recurrent || i == 0 || !s.Follows || i-l.starts[len(l.starts)-1] == maxSequence {
+			l.starts = append(l.starts, i)
 		}
-		total, err := l.graphs[worker].Backward(w.inputs, func(i int, logits []float32, value float32, dLogits []float32) (float32, float32) {
-			loss, dValue := o.of(&samples[mine[i]], logits, value, w.probs, w.logProbs, dLogits, &w.sums)
-			for a := range dLogits {
-				dLogits[a] *= share
+	}
+	l.starts = append(l.starts, len(samples))
+	return len(l.starts) - 1
+}
+
+// pick makes a minibatch of the listed sequences.
+func (l *learner) pick(samples []*Sample, sequences []int) {
+	l.picked, l.batch.Observations, l.batch.Memory = l.picked[:0], l.batch.Observations[:0], l.batch.Memory[:0]
+	for _, sequence := range sequences {
+		for i, s := range samples[l.starts[sequence]:l.starts[sequence+1]] {
+			l.picked, l.batch.Observations = append(l.picked, s), append(l.batch.Observations, &s.Observation)
+			if l.config.Memory > 0 && i == 0 {
+				l.batch.Memory = append(l.batch.Memory, s.Memory)
+			} else if l.config.Memory > 0 {
+				l.batch.Memory = append(l.batch.Memory, nil)
 			}
-			return loss * share, dValue * share
+		}
+	}
+}
+
+// step descends the mean loss of the minibatch, and returns the length of its gradient.
+func (l *learner) step(goal *objective, rate float64) (norm float64, err error) {
+	weight := 1 / float32(len(l.picked))
+	edge := func(worker int) int {
+		at, _ := parallel.Share(len(l.picked), len(l.workers), worker)
+		for at < len(l.batch.Memory) && l.batch.Memory[at] == nil {
+			at++
+		}
+		return at
+	}
+	err = parallel.Do(len(l.workers), func(worker int) error {
+		from, to := edge(worker), edge(worker+1)
+		batch := nn.Batch{Observations: l.batch.Observations[from:to]}
+		if l.config.Memory > 0 {
+			batch.Memory = l.batch.Memory[from:to]
+		}
+		total, err := l.graphs[worker].DifferentiateAll(batch, func(first int, out, grad nn.Outputs) float32 {
+			return l.workers[worker].differentiate(goal, l.picked[from+first:][:out.Len()], weight, out, grad)
 		})
 		if err == nil && (math.IsNaN(total) || math.IsInf(total, 0)) {
 			return nn.ErrNotFinite
 		}
 		return err
 	})
+	if err != nil {
+		return 0, err
+	}
+	return l.adam.Step(l.graphs, rate, l.config.MaxGradNorm)
+}
+
+// observe lets the network's normalisation of its inputs follow the samples.
+func (l *learner) observe(samples []*Sample) {
+	if samples[0].Values == nil && samples[0].Channels == nil {
+		return
+	}
+	seen := make([]*env.Observation, 0, len(samples))
+	for _, s := range samples {
+		seen = append(seen, &s.Observation)
+	}
+	l.network.Observe(seen)
 }

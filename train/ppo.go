@@ -1,24 +1,24 @@
 package train
 
-import "math"
+import "github.com/dashgym/dashgym/env"
 
-// ppoLoss is the clipped surrogate objective of Schulman et al. (2017), on advantages normalised over the rollout.
-func ppoLoss(samples []sample, clip float32) policyLoss {
-	mean, deviation := advantageSpread(samples)
-	return func(s *sample, probs, logProbs, dLogits []float32, sums *lossSums) float32 {
-		advantage := (s.advantage - mean) / deviation
-		ratio := float32(math.Exp(float64(logProbs[s.action] - s.logProb)))
-		clipped := min(max(ratio, 1-clip), 1+clip)
-		if clipped != ratio {
-			sums.clipped++
-		}
-		if clipped*advantage < ratio*advantage {
-			return -clipped * advantage // a constant, with no gradient
-		}
-		for a, p := range probs {
-			dLogits[a] += ratio * advantage * p
-		}
-		dLogits[s.action] -= ratio * advantage
-		return -ratio * advantage
+func init() {
+	Register("ppo", func(config Config, _ env.Game) (Algorithm, error) { return ppo{float32(config.Clip)}, nil })
+}
+
+// ppo is Proximal Policy Optimization (Schulman et al., 2017), with the clipped surrogate objective.
+type ppo struct{ clip float32 }
+
+func (a ppo) Learn(update *Update) error {
+	update.NormaliseAdvantages()
+	return update.Descend(update.Samples, a.loss)
+}
+
+func (a ppo) loss(s *Sample, p *Prediction) float32 {
+	clipped := min(max(p.Ratio, 1-a.clip), 1+a.clip)
+	if clipped*s.Advantage < p.Ratio*s.Advantage {
+		return -clipped * s.Advantage // a constant, with no gradient
 	}
+	p.AddLogProbGradient(s.Action, -p.Ratio*s.Advantage)
+	return -p.Ratio * s.Advantage
 }

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,32 +10,61 @@ import (
 	"github.com/dashgym/dashgym/checkpoints"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/hashrand"
-	"github.com/dashgym/dashgym/internal/parallel"
+	"github.com/dashgym/dashgym/train/internal/curriculum"
+	"github.com/dashgym/dashgym/train/internal/league"
+	"github.com/dashgym/dashgym/train/internal/rollout"
 )
-
-// collectorsPerWorker lets a worker that is done take over from a slower one, and keeps the games in play in the cache.
-const collectorsPerWorker = 16
-
-// blankTrainer returns a trainer with no network yet, and an instance of its game.
-func blankTrainer(game env.Definition, config *Config) (*trainer, env.Game, error) {
-	instance, err := game.New(game.Training.With(config.Set))
-	if err != nil {
-		return nil, nil, err
-	}
-	t := &trainer{config: config, game: game, spec: instance.Spec()}
-	t.curriculum = newCurriculum(config, game, t.spec)
-	t.state.Curriculum = t.curriculum
-	if t.spec.Seats > 1 {
-		t.state.League = &league{config: config, spec: t.spec}
-	}
-	return t, instance, nil
-}
 
 // newTrainer prepares to train with checked settings, from the start or, if saved is not nil, from there.
 func newTrainer(game env.Definition, config *Config, saved *checkpoints.Checkpoint) (*trainer, error) {
-	t, instance, err := blankTrainer(game, config)
+	t, err := prepare(game, config, saved)
 	if err != nil {
 		return nil, err
+	}
+	if t.learner, err = newLearner(config, t.network); err != nil {
+		return nil, err
+	}
+	if saved != nil {
+		if err := t.learner.load(t.state.OptimiserSteps, saved.Optimiser); err != nil {
+			return nil, err
+		}
+		t.games, err = rollout.Restore(t.rolloutConfig(), t.state.Games, 0)
+		return t, err
+	}
+	if t.games, err = rollout.Start(t.rolloutConfig(), t.state.Games, 0); err != nil {
+		return nil, err
+	}
+	first, err := t.games.Observations()
+	if err != nil {
+		t.games.Close()
+		return nil, err
+	}
+	if config.From == "" {
+		t.network.Observe(first)
+	}
+	return t, nil
+}
+
+// prepare returns a trainer that has all but its learner and its games.
+func prepare(game env.Definition, config *Config, saved *checkpoints.Checkpoint) (*trainer, error) {
+	instance, err := game.Make(game.TrainingSettings(config.Set))
+	if err != nil {
+		return nil, err
+	}
+	defer closeGame(instance)
+	t := &trainer{config: config, game: game}
+	if t.spec, err = config.spec(instance); err != nil {
+		return nil, err
+	}
+	if len(config.Inputs) > 0 {
+		config.Inputs = t.spec.InUse().Names() // in one order, however they were typed
+	}
+	t.state.Curriculum = t.newCurriculum()
+	if t.spec.Seats > 1 {
+		t.state.League = league.New(league.Config{
+			Spec: t.spec, Opponents: config.Opponents, SelfShare: config.SelfShare, PastShare: config.PastShare,
+			FreezeEvery: config.FreezeEvery, Pool: config.Pool,
+		})
 	}
 	if saved == nil {
 		err = t.start(instance)
@@ -44,40 +74,70 @@ func newTrainer(game env.Definition, config *Config, saved *checkpoints.Checkpoi
 	if err != nil {
 		return nil, err
 	}
-	t.collectors = make([]*collector, min(collectorsPerWorker*config.Workers, config.Envs))
-	return t, parallel.Each(len(t.collectors), config.Workers, func(i int) (err error) {
-		from, to := parallel.Share(config.Envs, len(t.collectors), i)
-		t.collectors[i], err = newCollector(t, from, to, saved != nil)
-		return err
-	})
+	if t.algorithm, err = newAlgorithm(*config, instance); err != nil {
+		return nil, err
+	}
+	if stateful, ok := t.algorithm.(encoding.BinaryUnmarshaler); ok && t.state.Algorithm != nil {
+		if err := stateful.UnmarshalBinary(t.state.Algorithm); err != nil {
+			return nil, fmt.Errorf("the state of %s: %w", config.Algo, err)
+		}
+	}
+	return t, nil
+}
+
+func (t *trainer) newCurriculum() curriculum.Curriculum {
+	switch c := t.config; c.Curriculum {
+	case "stages":
+		return curriculum.NewStages(curriculum.StagesConfig{
+			Game: t.game, Counters: t.spec.Counters, Stages: c.Stages, Mix: c.StageMix, Window: c.StageWindow,
+		})
+	case "replay":
+		return curriculum.LevelReplay(t.game, c.ReplayShare, c.ReplayLevels)
+	}
+	return curriculum.None(t.game)
+}
+
+func (t *trainer) rolloutConfig() rollout.Config {
+	c := t.config
+	config := rollout.Config{
+		Game: t.game, Settings: t.game.TrainingSettings(c.Set), Seed: c.Seed, Workers: c.Workers,
+		Horizon: c.Horizon, Gamma: float32(c.Gamma), Lambda: float32(c.Lambda),
+		Network: t.network, Curriculum: t.state.Curriculum, League: t.state.League, LearnerShare: c.LearnerShare,
+		UnseededBaselines: c.Version < 2,
+	}
+	if teacher, ok := t.algorithm.(Teacher); ok {
+		config.Labellers = append(config.Labellers, teacher.NewLabeller)
+	}
+	if c.FatalWeight > 0 {
+		config.Labellers = append(config.Labellers, func(*nn.Network) Labeller { return newFatalFinder(t.spec, c.FatalDepth) })
+	}
+	return config
 }
 
 func (t *trainer) start(instance env.Game) (err error) {
-	if staged, ok := t.curriculum.(*stages); ok {
-		if err := staged.load(instance); err != nil {
+	if stages, ok := t.state.Curriculum.(*curriculum.Stages); ok {
+		if err := stages.Load(instance); err != nil {
 			return err
 		}
-	}
-	if err := instance.Reset(env.Level{Seed: env.FirstValidationSeed}); err != nil {
-		return err
 	}
 	if t.network, err = t.firstNetwork(); err != nil {
 		return err
 	}
-	t.config.Hidden = t.network.Shape().Hidden
-	t.state.Games = make([]gameState, t.config.Envs)
-	if t.state.League != nil {
-		if err := t.state.League.start(t.network); err != nil {
-			return err
-		}
+	shape := t.network.Shape()
+	t.config.Hidden, t.config.Inputs, t.config.Memory, t.config.Network = shape.Hidden, shape.Inputs().Names(), shape.Memory, shape.Name
+	t.state.Games = make([]rollout.GameState, t.config.Envs)
+	if t.config.NormaliseValue && t.config.From == "" {
+		t.state.Returns.apply(t.network, false)
 	}
-	t.learner, err = newLearner(t.config, t.network)
-	return err
+	if t.state.League != nil {
+		return t.state.League.Start(t.network)
+	}
+	return nil
 }
 
 func (t *trainer) firstNetwork() (*nn.Network, error) {
 	if t.config.From == "" {
-		return nn.New(t.config.shape(t.spec), hashrand.Uint64(t.config.Seed, forWeights))
+		return nn.New(t.config.shape(t.spec), hashrand.Uint64(t.config.Seed, rollout.ForWeights))
 	}
 	from, err := checkpoints.Open(t.config.From, t.game.Name)
 	if err != nil {
@@ -89,7 +149,7 @@ func (t *trainer) firstNetwork() (*nn.Network, error) {
 	return from.Network, nil
 }
 
-func (t *trainer) restoreState(saved *checkpoints.Checkpoint) error {
+func (t *trainer) restore(saved *checkpoints.Checkpoint) error {
 	if err := saved.Fits(t.spec); err != nil {
 		return err
 	}
@@ -97,10 +157,12 @@ func (t *trainer) restoreState(saved *checkpoints.Checkpoint) error {
 		return errors.New("the checkpoint holds weights only: start a new run from it with --from")
 	}
 	// Saved settings that the state depends on could have been edited in config.json.
-	settings := DefaultConfig(t.game)
-	settings.Stages = nil
-	if err := json.Unmarshal(saved.Info.Settings, &settings); err != nil {
-		return fmt.Errorf("the checkpoint's settings: %w", err)
+	settings, err := settingsOf(saved, t.game)
+	if err != nil {
+		return err
+	}
+	if len(t.config.Inputs) == 0 { // the game's own choice, which was written down when the run began
+		t.config.Inputs = settings.Inputs
 	}
 	if err := t.config.checkResumes(&settings); err != nil {
 		return err
@@ -108,43 +170,43 @@ func (t *trainer) restoreState(saved *checkpoints.Checkpoint) error {
 	if err := json.Unmarshal(saved.Trainer, &t.state); err != nil {
 		return fmt.Errorf("the trainer's state: %w", err)
 	}
-	if t.state.League != nil {
-		if err := t.state.League.wake(); err != nil {
-			return err
-		}
+	if t.network = saved.Network; t.state.League != nil {
+		return t.state.League.Wake()
 	}
-	t.network = saved.Network
 	return nil
 }
 
-func (t *trainer) restore(saved *checkpoints.Checkpoint) (err error) {
-	if err := t.restoreState(saved); err != nil {
-		return err
+// settingsOf returns the settings of the run that saved a checkpoint.
+func settingsOf(saved *checkpoints.Checkpoint, game env.Definition) (Config, error) {
+	settings := DefaultConfig(game)
+	settings.Stages = nil
+	settings.dropLaterSettings()
+	if err := json.Unmarshal(saved.Info.Settings, &settings); err != nil {
+		return settings, fmt.Errorf("the checkpoint's settings: %w", err)
 	}
-	if t.learner, err = newLearner(t.config, t.network); err != nil {
-		return err
-	}
-	t.learner.adam.Steps = t.state.OptimiserSteps
-	return t.learner.adam.Load(saved.Optimiser)
+	return settings, nil
 }
 
-// checkpoint returns the network as it is now, for playing.
-func (t *trainer) checkpoint() (*checkpoints.Checkpoint, error) {
-	c := checkpoints.New(t.spec, t.network)
+// checkpoint returns a network with the run's description, for playing.
+func (t *trainer) checkpoint(network *nn.Network) (c *checkpoints.Checkpoint, err error) {
+	c = checkpoints.New(t.spec, network)
 	c.Info.Steps, c.Info.Seconds = t.state.Steps, t.state.Seconds
-	var err error
 	c.Info.Settings, err = json.Marshal(t.config)
 	return c, err
 }
 
 // snapshot returns a checkpoint from which restore can go on.
 func (t *trainer) snapshot() (*checkpoints.Checkpoint, error) {
-	c, err := t.checkpoint()
+	c, err := t.checkpoint(t.network)
 	if err != nil {
 		return nil, err
 	}
-	t.state.OptimiserSteps = t.learner.adam.Steps
-	c.Optimiser = t.learner.adam.Tensors()
+	if stateful, ok := t.algorithm.(encoding.BinaryMarshaler); ok {
+		if t.state.Algorithm, err = stateful.MarshalBinary(); err != nil {
+			return nil, fmt.Errorf("the state of %s: %w", t.config.Algo, err)
+		}
+	}
+	t.state.OptimiserSteps, c.Optimiser = t.learner.save()
 	c.Trainer, err = json.Marshal(t.state)
 	return c, err
 }

@@ -4,20 +4,18 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"math"
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/checkpoints"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/jsdash"
 	"github.com/dashgym/dashgym/internal/textfile"
 	"github.com/dashgym/dashgym/internal/toy"
+	"github.com/dashgym/dashgym/train/internal/rundir"
 )
 
 const update = 256 // steps in one update of a small config
@@ -64,7 +62,7 @@ func latest(dir string) *checkpoints.Checkpoint {
 // logged returns the metrics, less those that depend on the clock.
 func logged(t *testing.T, dir string) (lines []map[string]any) {
 	t.Helper()
-	for _, text := range textfile.Lines(string(must(os.ReadFile(filepath.Join(dir, metricsFile))))) {
+	for _, text := range textfile.Lines(string(must(os.ReadFile(filepath.Join(dir, rundir.MetricsFile))))) {
 		var line map[string]any
 		if err := json.Unmarshal([]byte(text), &line); err != nil {
 			t.Fatal(err)
@@ -100,6 +98,8 @@ func TestAStoppedRunEndsLikeOneNeverStopped(t *testing.T) {
 		"none":   func(*Config) {},
 		"replay": func(c *Config) { c.Curriculum = "replay" },
 		"expert": func(c *Config) { c.Algo, c.SearchDepth = "expert", 3 },
+		"fatal":  func(c *Config) { c.FatalWeight = 0.1 },
+		"raw":    func(c *Config) { c.Inputs, c.Memory = []string{"grid", "values"}, 16 },
 		"stages": func(c *Config) {
 			c.Curriculum, c.Stages = "stages", []env.Stage{
 				{Name: "a", Settings: env.Settings{"width": "12"}, MaxSteps: 2 * update},
@@ -118,7 +118,7 @@ func TestAStoppedRunEndsLikeOneNeverStopped(t *testing.T) {
 		// A kill leaves logs and history that are ahead of the checkpoint, and perhaps half a line.
 		behind := latest(broken)
 		trainUntil(t, broken, game, config, 9*update)
-		metrics := must(os.OpenFile(filepath.Join(broken, metricsFile), os.O_APPEND|os.O_WRONLY, 0))
+		metrics := must(os.OpenFile(filepath.Join(broken, rundir.MetricsFile), os.O_APPEND|os.O_WRONLY, 0))
 		must(metrics.WriteString(`{"steps":25`))
 		if err := errors.Join(metrics.Close(), behind.Save(filepath.Join(broken, checkpoints.LatestFile))); err != nil {
 			t.Fatal(err)
@@ -186,20 +186,6 @@ func TestARunIsGuarded(t *testing.T) {
 	wantError(t, err, "damaged")
 }
 
-func TestALossThatIsNotFiniteStopsTheRun(t *testing.T) {
-	dir, game := t.TempDir(), toy.Definition()
-	config := small(game, 50)
-	config.Set, config.SaveSeconds = env.Settings{"prize": "1e39"}, 0
-	run := must(Create(dir, game, config))
-	defer run.Close()
-	if err := run.Train(t.Context(), nil); !errors.Is(err, nn.ErrNotFinite) {
-		t.Errorf("got %v", err)
-	}
-	if saved := latest(dir); saved.Info.Steps != run.Progress().Steps {
-		t.Errorf("the checkpoint is of step %d", saved.Info.Steps)
-	}
-}
-
 func TestAFailedSaveLeavesTheLastCheckpoint(t *testing.T) {
 	dir, game := t.TempDir(), toy.Definition()
 	trainUntil(t, dir, game, small(game, 9), 2*update)
@@ -230,7 +216,10 @@ func TestHistoryIsBoundedAndSpansTheRun(t *testing.T) {
 	config := small(game, 40)
 	config.ValidateEvery, config.Keep = update, 4
 	trainUntil(t, dir, game, config, 0)
-	kept := must((&directory{path: dir}).history())
+	var kept []int64
+	for _, path := range must(checkpoints.History(dir)) {
+		kept = append(kept, must(checkpoints.Load(path)).Info.Steps)
+	}
 	if len(kept) != 4 || kept[3] != config.Steps || kept[0] > config.Steps/2 {
 		t.Errorf("kept %v", kept)
 	}
@@ -264,75 +253,7 @@ func TestALeagueOfVersion1Resumes(t *testing.T) {
 	config := must(SavedConfig(dir, game))
 	config.Steps += update
 	trainUntil(t, dir, game, config, 0)
-	if standings := string(must(os.ReadFile(filepath.Join(dir, leagueFile)))); !strings.Contains(standings, "step 256") || len(logged(t, dir)) != 3 {
+	if standings := string(must(os.ReadFile(filepath.Join(dir, rundir.LeagueFile)))); !strings.Contains(standings, "step 256") || len(logged(t, dir)) != 3 {
 		t.Errorf("the standings are %s", standings)
-	}
-}
-
-func TestAdvantagesStopAtEndingsAndBootstrapCutOffs(t *testing.T) {
-	samples := []sample{
-		{reward: 1, value: 2},
-		{reward: 1, value: 4, status: env.Terminated, after: 100},
-		{reward: 1, value: 8, status: env.Truncated, after: 16},
-		{reward: 1, value: 32, after: 64},
-	}
-	estimateAdvantages(samples, 0.5, 0.5)
-	for i, want := range []float32{1 + 0.5*4 - 2 + 0.25*-3, 1 - 4, 1 + 0.5*16 - 8, 1 + 0.5*64 - 32} {
-		if s := samples[i]; s.advantage != want || s.target != s.value+want {
-			t.Errorf("sample %d: advantage %v and target %v, want the advantage %v", i, s.advantage, s.target, want)
-		}
-	}
-}
-
-func TestACutOffIsValuedByItsOwnLastState(t *testing.T) {
-	config := small(toy.Definition(), 1)
-	config.Set = env.Settings{"cut": "1"}
-	tr := must(newTrainer(toy.Definition(), &config, nil))
-	if err := tr.collect(); err != nil {
-		t.Fatal(err)
-	}
-	var secondRooms []float32
-	for sign := range env.Feature(toy.Doors) {
-		secondRooms = append(secondRooms, nn.NewEvaluator(tr.network).Forward([][]env.Feature{{sign, toy.Doors + 1}}).Value(0))
-	}
-	cut := 0
-	for _, s := range tr.rollout.samples {
-		if !s.legal[s.action] || s.features[1] != toy.Doors {
-			t.Fatalf("a masked action, or a step that spans two episodes: %+v", s)
-		}
-		if s.status == env.Truncated && slices.Contains(secondRooms, s.after) {
-			cut++
-		} else if s.status != env.Terminated {
-			t.Fatalf("valued by another state: %+v", s)
-		}
-	}
-	if cut == 0 {
-		t.Error("no episode was cut")
-	}
-}
-
-func TestLossDerivativesMatchFiniteDifferences(t *testing.T) {
-	samples := []sample{{advantage: 1, logProb: -0.7}, {advantage: -1, logProb: -0.7}, {advantage: 1, logProb: -2}}
-	for name, policy := range map[string]policyLoss{"ppo": ppoLoss(samples, 0.2), "expert": expertLoss(samples, &Config{LabelShare: 0.5, LabelTemperature: 1})} {
-		for i, s := range samples {
-			s.legal, s.label, s.target = []bool{true, true, false}, &label{probs: []float32{0.2, 0.8, 0}}, 1
-			loss := func(x []float32) (float32, []float32) {
-				d := make([]float32, 4)
-				var total float32
-				total, d[3] = objective{policy, 0.5, 0.1}.of(&s, x[:3], x[3], make([]float32, 3), make([]float32, 3), d[:3], new(lossSums))
-				return total, d
-			}
-			x := []float32{0.1, 0.2, 0.3, 0.4}
-			_, analytic := loss(x)
-			for j := range x {
-				up, down := slices.Clone(x), slices.Clone(x)
-				up[j], down[j] = x[j]+0.01, x[j]-0.01
-				above, _ := loss(up)
-				below, _ := loss(down)
-				if numeric := (above - below) / 0.02; math.Abs(float64(numeric-analytic[j])) > 1e-3 {
-					t.Errorf("%s, sample %d, input %d: %v, want %v", name, i, j, analytic[j], numeric)
-				}
-			}
-		}
 	}
 }

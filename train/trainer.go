@@ -1,84 +1,104 @@
 package train
 
 import (
+	"math"
+
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/env"
-	"github.com/dashgym/dashgym/internal/parallel"
+	"github.com/dashgym/dashgym/train/internal/curriculum"
+	"github.com/dashgym/dashgym/train/internal/league"
+	"github.com/dashgym/dashgym/train/internal/rollout"
+	"github.com/dashgym/dashgym/train/internal/rundir"
 )
 
 // A trainer is a run's learning, with nothing on disk.
 type trainer struct {
-	config     *Config
-	game       env.Definition
-	spec       env.Spec
-	network    *nn.Network
-	curriculum curriculum
-	collectors []*collector
-	learner    *learner
-	rollout    rollout
-	state      state
-	delegate   Delegate // if set, it plays in place of the collectors
+	config    *Config
+	game      env.Definition
+	spec      env.Spec
+	network   *nn.Network
+	algorithm Algorithm
+	learner   *learner
+	games     *rollout.Games
+	delegate  Delegate // if set, it plays in place of the games
+	state     state
 }
 
 // state is what a run needs, beyond the weights and the optimiser's moments, to go on as if it had never stopped.
 // No generator is in it, because every random number is a hash of the seed and of what the number is for.
 type state struct {
-	Steps          int64       `json:"steps"`
-	Seconds        float64     `json:"seconds"`
-	OptimiserSteps int         `json:"optimiser_steps"`
-	Games          []gameState `json:"games"`
-	Curriculum     curriculum  `json:"curriculum"`
-	League         *league     `json:"league,omitempty"` // if the game has several seats
-	Logs           logSizes    `json:"logs"`
+	Steps          int64                 `json:"steps"`
+	Seconds        float64               `json:"seconds"`
+	OptimiserSteps int                   `json:"optimiser_steps"`
+	Games          []rollout.GameState   `json:"games"`
+	Curriculum     curriculum.Curriculum `json:"curriculum"`
+	League         *league.League        `json:"league,omitempty"` // if the game has several seats
+	Returns        returnStatistics      `json:"returns"`
+	Algorithm      []byte                `json:"algorithm,omitempty"`
+	Validation     validationSchedule    `json:"validation"`
+	Unlogged       *unlogged             `json:"unlogged,omitempty"`
+	Logs           rundir.LogSizes       `json:"logs"`
 }
 
-// iterate is one round of learning: collect experience, estimate advantages, update, and report.
-func (t *trainer) iterate() (Metrics, error) {
-	if err := t.collect(); err != nil {
-		return nil, err
+// iterate is one round of learning: play, update the network, and tell the curriculum and the league how it went.
+func (t *trainer) iterate() (*rollout.Rollout, Metrics, error) {
+	played, err := t.collect()
+	if err != nil {
+		return nil, nil, err
 	}
+	metrics := Metrics{}
+	metrics.describeEpisodes(played.Episodes, t.spec.Counters)
+	if len(played.Samples) > 0 { // all of a tiny rollout can be held over
+		if err := t.learn(played.Samples, metrics); err != nil {
+			return nil, nil, err
+		}
+	}
+	t.state.Steps += int64(t.config.Envs * t.config.Horizon)
 
-	config, done := t.config, t.done()
-	rate := config.LearningRate + done*(config.FinalLearningRate-config.LearningRate)
-	goal := objective{
-		valueWeight:   float32(config.ValueWeight),
-		entropyWeight: float32(config.Entropy + done*(config.FinalEntropy-config.Entropy)),
+	outcomes, results := make([]curriculum.Outcome, len(played.Episodes)), make([]league.Result, len(played.Episodes))
+	for i, e := range played.Episodes {
+		outcomes[i], results[i] = e.Outcome, e.Result
 	}
-	if config.Algo == "expert" {
-		goal.policy = expertLoss(t.rollout.samples, config)
-	} else {
-		goal.policy = ppoLoss(t.rollout.samples, float32(config.Clip))
-	}
-	metrics := Metrics{"learning_rate": rate}
-	if err := t.learner.update(t.rollout.samples, goal, rate, metrics); err != nil {
-		return nil, err
-	}
-
-	t.state.Steps += int64(config.Envs * config.Horizon)
-	t.rollout.describe(t.spec.Counters, metrics)
-	t.curriculum.learn(t.rollout.episodes, t.state.Steps, metrics)
+	t.state.Curriculum.Learn(outcomes, t.state.Steps, metrics)
 	if t.state.League != nil {
-		return metrics, t.state.League.learn(t.rollout.episodes, t.network, t.state.Steps, metrics)
+		err = t.state.League.Learn(results, t.network, t.state.Steps, metrics)
 	}
-	return metrics, nil
+	return played, metrics, err
 }
 
-func (t *trainer) collect() error {
+func (t *trainer) collect() (*rollout.Rollout, error) {
 	if t.delegate != nil {
 		return t.collectElsewhere()
 	}
-	err := parallel.Each(len(t.collectors), t.config.Workers, func(i int) error { return t.collectors[i].collect() })
-	r := &t.rollout
-	r.samples, r.episodes = r.samples[:0], r.episodes[:0]
-	for _, c := range t.collectors {
-		for _, table := range c.tables {
-			r.episodes = append(r.episodes, table.episodes...)
-			for _, seat := range table.seats {
-				r.samples = append(r.samples, seat.samples...)
-			}
-		}
+	return t.games.Collect(t.state.Steps)
+}
+
+func (t *trainer) learn(samples []*Sample, metrics Metrics) (err error) {
+	mean, variance := moments(samples, func(s *Sample) float32 { return s.Return })
+	if math.IsNaN(variance) || math.IsInf(variance, 0) {
+		return nn.ErrNotFinite
 	}
-	return err
+	if variance > 0 {
+		_, unexplained := moments(samples, func(s *Sample) float32 { return s.Advantage })
+		metrics["explained_variance"] = 1 - unexplained/variance
+	}
+	if t.config.NormaliseValue {
+		t.state.Returns.learn(len(samples), mean, variance)
+		t.state.Returns.apply(t.network, t.config.From != "")
+	}
+
+	defer func() { // the algorithm may be a user's
+		if cause := recover(); cause != nil {
+			err = env.Panicked(cause)
+		}
+	}()
+	update := Update{Samples: samples, Network: t.network, Steps: t.state.Steps, Done: t.done(), Metrics: metrics, learner: t.learner}
+	if err := t.algorithm.Learn(&update); err != nil {
+		return err
+	}
+	// Only now, so that the network has learned from the very inputs that it acted on.
+	t.learner.observe(samples)
+	return nil
 }
 
 // done is the share of the budget that is spent. The schedules follow it, so a larger budget stretches them.

@@ -18,14 +18,19 @@ const (
 	eventStep        = 2
 	eventFileVersion = 3
 	eventSummary     = 5
+	eventSessionLog  = 7
+	sessionStatus    = 1
+	sessionStart     = 1 // a value of the status
 	summaryValue     = 1
 	valueTag         = 1
 	valueSimple      = 2
 )
 
-// Header returns the record with which a file starts.
+// Header returns the records with which a file starts. The second makes a reader forget an earlier run in the directory.
 func Header(now time.Time) []byte {
-	return record(appendBytes(event(now, 0), eventFileVersion, []byte("brain.Event:2")))
+	version := record(appendBytes(event(now, 0), eventFileVersion, []byte("brain.Event:2")))
+	start := protowire.AppendVarint(protowire.AppendTag(nil, sessionStatus, protowire.VarintType), sessionStart)
+	return append(version, record(appendBytes(event(now, 0), eventSessionLog, start))...)
 }
 
 // Scalars returns the record of some figures at a step.

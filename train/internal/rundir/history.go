@@ -1,4 +1,4 @@
-package train
+package rundir
 
 import (
 	"fmt"
@@ -12,9 +12,12 @@ import (
 // historyName sorts by steps.
 const historyName = "%015d.safetensors"
 
-// keep saves a validated checkpoint as the best if it is, and among at most limit earlier ones.
-func (d *directory) keep(c *checkpoints.Checkpoint, limit int) error {
-	if d.best == nil || *c.Info.Validation >= *d.best {
+// Keep saves a checkpoint among at most limit earlier ones and, if it was validated and is the best, as that.
+func (d *Dir) Keep(c *checkpoints.Checkpoint, limit int) error {
+	if err := d.checkThere(); err != nil {
+		return err
+	}
+	if score := c.Info.Validation; score != nil && (d.best == nil || *score >= *d.best) {
 		if err := c.Save(d.file(checkpoints.BestFile)); err != nil {
 			return err
 		}
@@ -47,7 +50,7 @@ func mostCrowded(steps []int64) int {
 	return crowded
 }
 
-func (d *directory) dropHistoryAfter(steps int64) error {
+func (d *Dir) dropHistoryAfter(steps int64) error {
 	kept, err := d.history()
 	for _, at := range kept {
 		if at > steps && err == nil {
@@ -57,12 +60,12 @@ func (d *directory) dropHistoryAfter(steps int64) error {
 	return err
 }
 
-func (d *directory) historyFile(steps int64) string {
+func (d *Dir) historyFile(steps int64) string {
 	return filepath.Join(d.path, checkpoints.HistoryDir, fmt.Sprintf(historyName, steps))
 }
 
 // history returns the steps of the kept checkpoints, leaving out files that a user has put among them.
-func (d *directory) history() ([]int64, error) {
+func (d *Dir) history() ([]int64, error) {
 	paths, err := checkpoints.History(d.path)
 	var kept []int64
 	for _, path := range paths {

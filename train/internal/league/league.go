@@ -1,4 +1,5 @@
-package train
+// Package league chooses a learner's opponents, by prioritised fictitious self-play (Vinyals et al., 2019), and rates them.
+package league
 
 import (
 	"cmp"
@@ -18,8 +19,8 @@ import (
 )
 
 const (
-	// itself stands for the learner where the number of an opponent is expected.
-	itself = -1
+	// Itself stands for the learner where the number of an opponent is expected.
+	Itself = -1
 	// recentGames is about how many games an opponent's win rate is taken over.
 	recentGames = 100
 	// leastWeight keeps a beaten opponent coming back, so that the learner does not forget how to beat it.
@@ -27,11 +28,24 @@ const (
 	ratingRounds = 10
 )
 
-// A league chooses the learner's opponents, by prioritised fictitious self-play (Vinyals et al., 2019), and rates
-// them. Its exported fields are saved with the run.
-type league struct {
-	config *Config
-	spec   env.Spec
+// Config says whom the learner meets, and how often.
+type Config struct {
+	Spec                 env.Spec
+	Opponents            []string // baselines and checkpoints
+	SelfShare, PastShare float64
+	FreezeEvery          int64 // steps
+	Pool                 int   // past selves
+}
+
+// A Result is how the learner did in one episode.
+type Result struct {
+	Opponent int
+	Win      float64
+}
+
+// A League is the learner's opponents. Its exported fields are saved with the run.
+type League struct {
+	config Config
 
 	// Members are the chosen opponents, then every generation of the learner. The last is the learner as it is now.
 	Members  []*member      `json:"members"`
@@ -49,8 +63,11 @@ type member struct {
 	network  *nn.Network
 }
 
-// start fills a new league with the chosen opponents and the learner's first weights.
-func (l *league) start(learner *nn.Network) error {
+// New returns a league that is ready after Start, or once it has been restored from JSON and woken.
+func New(config Config) *League { return &League{config: config} }
+
+// Start fills a new league with the chosen opponents and the learner's first weights.
+func (l *League) Start(learner *nn.Network) error {
 	for _, name := range l.config.Opponents {
 		m, err := l.invite(name)
 		if err != nil {
@@ -63,27 +80,30 @@ func (l *league) start(learner *nn.Network) error {
 	return l.freeze(learner, 0)
 }
 
-func (l *league) invite(name string) (*member, error) {
+func (l *League) invite(name string) (*member, error) {
 	m := &member{Name: name, Beaten: 0.5}
-	baselines := agents.Baselines(l.spec.Name)
+	baselines := agents.Baselines(l.config.Spec.Name)
 	if baselines[name] != nil {
 		return m, nil
 	}
-	c, err := checkpoints.Open(name, l.spec.Name)
+	c, err := checkpoints.Open(name, l.config.Spec.Name)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("no such file, and %w", suggest.Unknown("baseline", name, slices.Sorted(maps.Keys(baselines))))
+		if len(baselines) == 1 {
+			err = fmt.Errorf(`%w; a built-in game's baselines come with import _ "github.com/dashgym/dashgym/contest/%s"`, err, l.config.Spec.Name)
+		}
 	}
 	if err == nil {
-		err = c.Fits(l.spec)
+		err = c.Fits(l.config.Spec)
 	}
 	if err == nil {
-		m.Weights, err = checkpoints.New(l.spec, c.Network).Encode()
+		m.Weights, err = checkpoints.New(l.config.Spec, c.Network).Encode()
 	}
 	return m, err
 }
 
-// wake makes every member of the pool ready to play.
-func (l *league) wake() error {
+// Wake makes every member of the pool ready to play.
+func (l *League) Wake() error {
 	for i, m := range l.Members {
 		if m.Weights != nil && m.network == nil {
 			c, err := checkpoints.Decode(m.Weights)
@@ -92,18 +112,27 @@ func (l *league) wake() error {
 			}
 			m.network = c.Network
 		} else if m.Weights == nil && i < len(l.config.Opponents) {
-			if m.baseline = agents.Baselines(l.spec.Name)[m.Name]; m.baseline == nil {
-				return fmt.Errorf("%s has no baseline %q", l.spec.Name, m.Name)
+			if m.baseline = agents.Baselines(l.config.Spec.Name)[m.Name]; m.baseline == nil {
+				return fmt.Errorf("%s has no baseline %q", l.config.Spec.Name, m.Name)
 			}
 		}
 	}
 	return nil
 }
 
-func (l *league) learner() int { return len(l.Members) - 1 }
+// MostBytes returns the size of all the weights that the league will hold once its pool is full.
+func (l *League) MostBytes(learnerBytes int) int {
+	size := l.config.Pool * learnerBytes
+	for _, i := range l.chosen() {
+		size += len(l.Members[i].Weights)
+	}
+	return size
+}
+
+func (l *League) learner() int { return len(l.Members) - 1 }
 
 // chosen returns the numbers of the opponents that the user named.
-func (l *league) chosen() (numbers []int) {
+func (l *League) chosen() (numbers []int) {
 	for i := range l.config.Opponents {
 		numbers = append(numbers, i)
 	}
@@ -111,7 +140,7 @@ func (l *league) chosen() (numbers []int) {
 }
 
 // pool returns the numbers of the past selves that still play.
-func (l *league) pool() (numbers []int) {
+func (l *League) pool() (numbers []int) {
 	for i := len(l.config.Opponents); i < l.learner(); i++ {
 		if l.Members[i].Weights != nil {
 			numbers = append(numbers, i)
@@ -121,7 +150,7 @@ func (l *league) pool() (numbers []int) {
 }
 
 // freeze adds the learner as it is to the pool, in place of the past self that is easiest to beat if that is full.
-func (l *league) freeze(learner *nn.Network, steps int64) (err error) {
+func (l *League) freeze(learner *nn.Network, steps int64) (err error) {
 	for pool := l.pool(); len(pool) >= l.config.Pool; pool = l.pool() {
 		easiest := l.Members[slices.MaxFunc(pool, func(a, b int) int {
 			return cmp.Compare(l.Members[a].Beaten, l.Members[b].Beaten)
@@ -130,24 +159,24 @@ func (l *league) freeze(learner *nn.Network, steps int64) (err error) {
 	}
 	past := l.learner()
 	l.Members[past] = &member{Name: fmt.Sprint("step ", steps), Beaten: 0.5}
-	if l.Members[past].Weights, err = checkpoints.New(l.spec, learner).Encode(); err != nil {
+	if l.Members[past].Weights, err = checkpoints.New(l.config.Spec, learner).Encode(); err != nil {
 		return err
 	}
 	l.Members, l.Ratings = append(l.Members, &member{Name: "learner"}), append(l.Ratings, l.Ratings[past])
 	l.Meetings, l.Frozen = append(l.Meetings, eval.Meeting{A: l.learner(), B: past}), steps
-	return l.wake()
+	return l.Wake()
 }
 
-// pick turns random bits into the opponent of an episode. All workers call it, so it changes nothing.
-func (l *league) pick(random uint64) int {
+// Pick turns random bits into the opponent of an episode. All workers call it, so it changes nothing.
+func (l *League) Pick(random uint64) int {
 	candidates := l.chosen()
 	switch kind := hashrand.Float64(random, 1); {
 	case kind < l.config.SelfShare:
-		return itself
+		return Itself
 	case kind < l.config.SelfShare+l.config.PastShare || len(candidates) == 0:
 		candidates = l.pool()
 	}
-	picked, total := itself, 0.0
+	picked, total := Itself, 0.0
 	for _, i := range candidates {
 		lost := 1 - l.Members[i].Beaten
 		weight := lost*lost + leastWeight
@@ -158,17 +187,17 @@ func (l *league) pick(random uint64) int {
 	return picked
 }
 
-// learn takes in the episodes of a rollout, after which the run has made the given steps.
-func (l *league) learn(episodes []episode, learner *nn.Network, steps int64, metrics Metrics) error {
+// Learn takes in the episodes of a rollout, after which the run has made the given steps.
+func (l *League) Learn(results []Result, learner *nn.Network, steps int64, metrics map[string]float64) error {
 	var wins, games float64
-	for _, e := range episodes {
-		if e.opponent == itself {
+	for _, e := range results {
+		if e.Opponent == Itself {
 			continue
 		}
-		wins, games = wins+e.win, games+1
-		l.Members[e.opponent].Beaten += (e.win - l.Members[e.opponent].Beaten) / recentGames
-		m := l.meeting(e.opponent)
-		m.Wins, m.Games = m.Wins+e.win, m.Games+1
+		wins, games = wins+e.Win, games+1
+		l.Members[e.Opponent].Beaten += (e.Win - l.Members[e.Opponent].Beaten) / recentGames
+		m := l.meeting(e.Opponent)
+		m.Wins, m.Games = m.Wins+e.Win, m.Games+1
 	}
 	if games > 0 {
 		metrics["win_rate"] = wins / games
@@ -182,7 +211,7 @@ func (l *league) learn(episodes []episode, learner *nn.Network, steps int64, met
 }
 
 // meeting returns the learner's record against an opponent. Its records are the last in the list.
-func (l *league) meeting(opponent int) *eval.Meeting {
+func (l *League) meeting(opponent int) *eval.Meeting {
 	for i := len(l.Meetings) - 1; i >= 0 && l.Meetings[i].A == l.learner(); i-- {
 		if l.Meetings[i].B == opponent {
 			return &l.Meetings[i]
@@ -192,8 +221,13 @@ func (l *league) meeting(opponent int) *eval.Meeting {
 	return &l.Meetings[len(l.Meetings)-1]
 }
 
-// examiner is the opponent in validation.
-func (l *league) examiner() agents.Agent {
+// Player returns what plays for an opponent: a baseline or a network, or neither if it has left the pool.
+func (l *League) Player(opponent int) (agents.Agent, *nn.Network) {
+	return l.Members[opponent].baseline, l.Members[opponent].network
+}
+
+// ValidationOpponent is the first of the chosen opponents, or random play if there are none.
+func (l *League) ValidationOpponent() agents.Agent {
 	switch first := l.Members[0]; {
 	case len(l.config.Opponents) == 0:
 		return agents.Random()
@@ -204,16 +238,17 @@ func (l *league) examiner() agents.Agent {
 	}
 }
 
-// A standing is a line of league.json.
-type standing struct {
+// A Standing is a line of league.json.
+type Standing struct {
 	Name   string   `json:"name"`
 	Rating float64  `json:"rating"`
 	Beaten *float64 `json:"beaten,omitempty"`
 }
 
-func (l *league) standings() (table []standing) {
+// Standings lists those who still play, and last the learner.
+func (l *League) Standings() (table []Standing) {
 	for _, i := range slices.Concat(l.chosen(), l.pool()) {
-		table = append(table, standing{l.Members[i].Name, l.Ratings[i], &l.Members[i].Beaten})
+		table = append(table, Standing{l.Members[i].Name, l.Ratings[i], &l.Members[i].Beaten})
 	}
-	return append(table, standing{Name: "learner", Rating: l.Ratings[l.learner()]})
+	return append(table, Standing{Name: "learner", Rating: l.Ratings[l.learner()]})
 }

@@ -1,4 +1,4 @@
-package train
+package curriculum
 
 import (
 	"fmt"
@@ -10,11 +10,18 @@ import (
 	"github.com/dashgym/dashgym/internal/hashrand"
 )
 
-// stages goes through named stages, moving on when the learner does well enough and mixing in the earlier ones.
-type stages struct {
-	config   *Config
-	game     env.Definition
-	counters []string
+// StagesConfig says what [Stages] goes through.
+type StagesConfig struct {
+	Game     env.Definition
+	Counters []string // the names of the game's
+	Stages   []env.Stage
+	Mix      float64 // the share of episodes from earlier stages
+	Window   int     // the episodes on which promotion is judged
+}
+
+// Stages goes through named stages, moving on when the learner does well enough and mixing in the earlier ones.
+type Stages struct {
+	config StagesConfig
 
 	Current int           `json:"current"`
 	Since   int64         `json:"since"`   // the step at which it began
@@ -22,8 +29,11 @@ type stages struct {
 	Files   [][]env.Level `json:"files"`   // each stage's, kept so that a run resumes whatever becomes of the files
 }
 
-// load reads the level files, and tries every stage so that a bad one fails now and not when it is reached.
-func (s *stages) load(game env.Game) error {
+// NewStages returns a curriculum that is ready once it has been loaded, or restored from JSON.
+func NewStages(config StagesConfig) *Stages { return &Stages{config: config} }
+
+// Load reads the level files, and tries every stage so that a bad one fails now and not when it is reached.
+func (s *Stages) Load(game env.Game) error {
 	s.Files = make([][]env.Level, len(s.config.Stages))
 	for i, stage := range s.config.Stages {
 		for _, path := range stage.Levels {
@@ -34,8 +44,12 @@ func (s *stages) load(game env.Game) error {
 			s.Files[i] = append(s.Files[i], level)
 		}
 		for file := range max(1, len(stage.Levels)) {
-			level := s.level(ticket{Seed: env.FirstTrainingSeed, Stage: i, File: file})
-			if err := game.Reset(level); err != nil {
+			var level env.Level
+			_, err := s.config.Game.TrySeeds(0, func(seed uint64) error {
+				level = s.Level(Ticket{Seed: seed, Stage: i, File: file})
+				return game.Reset(level)
+			})
+			if err != nil {
 				return fmt.Errorf("stage %q: %v: %w", stage.Name, level, err)
 			}
 		}
@@ -43,9 +57,10 @@ func (s *stages) load(game env.Game) error {
 	return nil
 }
 
-func (s *stages) pick(random uint64) ticket {
-	t := ticket{Seed: s.game.TrainingSeed(random), Stage: s.Current}
-	if s.Current > 0 && hashrand.Float64(random, 1) < s.config.StageMix {
+// Pick implements [Curriculum].
+func (s *Stages) Pick(random uint64) Ticket {
+	t := Ticket{Seed: s.config.Game.TrainingSeed(random), Stage: s.Current}
+	if s.Current > 0 && hashrand.Float64(random, 1) < s.config.Mix {
 		t.Stage = int(hashrand.Uint64(random, 2) % uint64(s.Current))
 	}
 	if files := len(s.Files[t.Stage]); files > 0 {
@@ -54,7 +69,8 @@ func (s *stages) pick(random uint64) ticket {
 	return t
 }
 
-func (s *stages) level(t ticket) env.Level {
+// Level implements [Curriculum].
+func (s *Stages) Level(t Ticket) env.Level {
 	var level env.Level
 	if files := s.Files[t.Stage]; len(files) > 0 {
 		level = files[t.File]
@@ -63,24 +79,25 @@ func (s *stages) level(t ticket) env.Level {
 	return level
 }
 
-func (s *stages) learn(episodes []episode, steps int64, metrics Metrics) {
+// Learn implements [Curriculum].
+func (s *Stages) Learn(outcomes []Outcome, steps int64, metrics map[string]float64) {
 	metrics["stage"] = float64(s.Current)
 	if s.Current == len(s.config.Stages)-1 {
 		return
 	}
 	stage := s.config.Stages[s.Current]
-	counter := slices.Index(s.counters, stage.Metric)
-	for _, e := range episodes {
-		if e.ticket.Stage != s.Current {
+	counter := slices.Index(s.config.Counters, stage.Metric)
+	for _, e := range outcomes {
+		if e.Ticket.Stage != s.Current {
 			continue
 		}
-		result := e.score
+		result := e.Score
 		if counter >= 0 {
-			result = e.counters[counter]
+			result = e.Counters[counter]
 		}
 		s.Results = append(s.Results, result)
 	}
-	window := s.config.StageWindow
+	window := s.config.Window
 	s.Results = s.Results[max(0, len(s.Results)-window):]
 	judged := stage.Metric != "" || stage.Promote != 0
 	passed := judged && len(s.Results) == window && stat.Mean(s.Results, nil) >= stage.Promote
@@ -89,4 +106,5 @@ func (s *stages) learn(episodes []episode, steps int64, metrics Metrics) {
 	}
 }
 
-func (s *stages) stage() string { return s.config.Stages[s.Current].Name }
+// Stage implements [Curriculum].
+func (s *Stages) Stage() string { return s.config.Stages[s.Current].Name }

@@ -1,0 +1,139 @@
+package rollout
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/hashrand"
+	"github.com/dashgym/dashgym/train/internal/league"
+)
+
+// This file starts episodes, new ones and those of a saved run.
+
+// maxDraws is how many levels in a row may be unplayable.
+const maxDraws = 100
+
+func (c *collector) random(t *table, purpose uint64) uint64 {
+	return hashrand.Uint64(c.Seed, purpose, uint64(t.number), t.Episode)
+}
+
+func (c *collector) begin(t *table, episode uint64) (err error) {
+	t.Episode, t.Actions, t.Steps = episode, t.Actions[:0], 0
+	for i := range t.Memories {
+		t.Memories[i] = t.Memories[i][:0]
+	}
+	if c.League != nil {
+		t.Opponent = c.League.Pick(c.random(t, forOpponent))
+	}
+	random := c.random(t, forLevel)
+	for range maxDraws {
+		t.Ticket = c.Curriculum.Pick(random)
+		if err = c.deal(t); !errors.Is(err, env.ErrUnplayable) {
+			break
+		}
+		random = hashrand.Uint64(random)
+	}
+	return err
+}
+
+// deal resets the game and seats the learner and its opponent.
+func (c *collector) deal(t *table) error {
+	if err := c.vector.Start(t.slot, t.Episode, c.Curriculum.Level(t.Ticket)); err != nil {
+		return err
+	}
+	for i := range t.seats {
+		t.seats[i] = seat{learns: true, samples: t.seats[i].samples}
+	}
+	if c.League == nil || t.Opponent == league.Itself {
+		return nil
+	}
+	sides, size := env.Teams(t.game), c.spec.TeamSize()
+	learners := max(1, min(int(math.Round(c.LearnerShare*float64(sides))), sides-1))
+	baseline, _ := c.League.Player(t.Opponent)
+	for _, side := range hashrand.New(c.random(t, forSeating)).Perm(sides)[learners:] {
+		for i := side * size; i < (side+1)*size; i++ {
+			if t.seats[i].learns = false; baseline != nil {
+				t.seats[i].baseline = c.join(baseline, t, i)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *collector) join(baseline agents.Agent, t *table, seat int) agents.Player {
+	if c.UnseededBaselines {
+		return baseline.Join(t.game, seat)
+	}
+	return agents.Join(baseline, t.game, seat, c.random(t, forBaseline))
+}
+
+// restore plays the saved episodes again, as far as each had come. One that goes otherwise gives way to a new one.
+func (c *collector) restore() error {
+	left := make([][]int, len(c.tables))
+	var playing, strayed []int
+	for i, t := range c.tables {
+		if err := c.deal(t); err != nil {
+			return err
+		}
+		if t.Decisions == 0 && t.Advantages > 0 { // version 1 did not count them
+			t.Decisions = len(t.Actions)
+		}
+		if c.League == nil { // nor the steps of one seat
+			t.Steps = max(t.Steps, len(t.Actions))
+		}
+		left[i], playing = t.Actions, append(playing, i)
+	}
+	for step := 0; len(playing) > 0; step++ {
+		stepping := playing[:0]
+		for _, i := range playing {
+			switch t := c.tables[i]; {
+			case step == t.Steps && len(left[i]) == 0:
+			case step < t.Steps && t.repeat(&left[i]):
+				stepping = append(stepping, i)
+			default:
+				strayed = append(strayed, i)
+			}
+		}
+		batch, err := c.vector.StepSome(stepping, c.actions)
+		if err != nil {
+			return err
+		}
+		playing = stepping[:0]
+		for _, i := range stepping {
+			if c.tables[i].credit(batch.Rewards[i*c.spec.Seats:]); batch.Status[i] == env.Running {
+				playing = append(playing, i)
+			} else {
+				strayed = append(strayed, i)
+			}
+		}
+	}
+	for _, i := range strayed {
+		t := c.tables[i]
+		t.Waiting, t.Advantages, t.Decisions = nil, 0, 0
+		c.warn(fmt.Sprintf("a saved episode did not play as before, so a new one took its place: %s or a baseline has changed, "+
+			"or has chance that the level's seed does not fix", c.Game.Name))
+		if err := c.begin(t, t.Episode+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// repeat sets the actions of the next step from the saved ones, and reports whether there were enough.
+func (t *table) repeat(saved *[]int) bool {
+	for i, s := range t.seats {
+		switch {
+		case !t.acting(i):
+		case s.baseline != nil:
+			t.actions[i] = s.baseline.Act()
+		case len(*saved) == 0:
+			return false
+		default:
+			t.actions[i], *saved = (*saved)[0], (*saved)[1:]
+		}
+	}
+	return true
+}

@@ -1,0 +1,98 @@
+package train
+
+import (
+	"math"
+
+	"github.com/dashgym/dashgym/agents/nn"
+)
+
+// An objective is the whole loss of one update: the algorithm's own part, and those that all algorithms share.
+type objective struct {
+	policy                                  Loss
+	valueWeight, entropyWeight, fatalWeight float32
+	valueMean, valueDeviation               float32 // the units in which the network's raw value is
+	clip                                    float32 // only to count how often a ratio is past it
+}
+
+func newObjective(c *Config, network *nn.Network, policy Loss, done float64) *objective {
+	o := &objective{
+		policy: policy, valueWeight: float32(c.ValueWeight), entropyWeight: float32(c.Entropy + done*(c.FinalEntropy-c.Entropy)),
+		fatalWeight: float32(c.FatalWeight), clip: float32(c.Clip),
+	}
+	o.valueMean, o.valueDeviation = network.ValueScale()
+	return o
+}
+
+// lossSums add up an update's figures over its samples.
+type lossSums struct {
+	policy, value, entropy, kl, clipped, fatal float64
+}
+
+func (s *lossSums) add(o lossSums) {
+	*s = lossSums{s.policy + o.policy, s.value + o.value, s.entropy + o.entropy, s.kl + o.kl, s.clipped + o.clipped, s.fatal + o.fatal}
+}
+
+func (s *lossSums) describe(samples float64, metrics Metrics) {
+	metrics["policy_loss"], metrics["value_loss"], metrics["entropy"] = s.policy/samples, s.value/samples, s.entropy/samples
+	metrics["kl"], metrics["clip_fraction"] = s.kl/samples, s.clipped/samples
+	if s.fatal > 0 {
+		metrics["fatal_loss"] = s.fatal / samples
+	}
+}
+
+// A lossWorker is one goroutine's scratch space for the objective.
+type lossWorker struct {
+	prediction Prediction
+	sums       lossSums
+}
+
+func newLossWorker(actions int) *lossWorker {
+	return &lossWorker{prediction: Prediction{Probs: make([]float32, actions), LogProbs: make([]float32, actions)}}
+}
+
+// differentiate returns the sum of the samples' losses times the weight, and sets grad to its derivatives.
+func (w *lossWorker) differentiate(o *objective, samples []*Sample, weight float32, out, grad nn.Outputs) (sum float32) {
+	for i, s := range samples {
+		dLogits := grad.Logits(i)
+		loss, dValue := w.loss(o, s, out.Logits(i), out.Value(i), dLogits)
+		for a := range dLogits {
+			dLogits[a] *= weight
+		}
+		grad.SetValue(i, dValue*weight)
+		sum += loss * weight
+	}
+	return sum
+}
+
+// loss returns that of one sample, and its derivatives.
+func (w *lossWorker) loss(o *objective, s *Sample, logits []float32, value float32, dLogits []float32) (loss, dValue float32) {
+	p := &w.prediction
+	logSum := nn.Softmax(p.Probs, logits, s.Legal)
+	var entropy float32
+	for a, prob := range p.Probs {
+		p.LogProbs[a] = logits[a] - logSum
+		entropy -= prob * p.LogProbs[a]
+	}
+	for a, prob := range p.Probs {
+		dLogits[a] = o.entropyWeight * prob * (p.LogProbs[a] + entropy)
+	}
+	logRatio := float64(p.LogProbs[s.Action] - s.LogProb)
+	ratio := math.Exp(logRatio)
+	p.Ratio, p.Gradient = float32(ratio), dLogits
+	policy := o.policy(s, p)
+	valueError := value - (s.Return-o.valueMean)/o.valueDeviation
+	loss = policy + o.valueWeight*valueError*valueError/2 - o.entropyWeight*entropy
+	if s.Fatal != 0 {
+		fatal := fatalLoss(s.Fatal, o.fatalWeight, p)
+		loss, w.sums.fatal = loss+fatal, w.sums.fatal+float64(fatal)
+	}
+
+	w.sums.policy += float64(policy)
+	w.sums.value += float64(valueError * valueError / 2)
+	w.sums.entropy += float64(entropy)
+	w.sums.kl += ratio - 1 - logRatio
+	if p.Ratio < 1-o.clip || p.Ratio > 1+o.clip {
+		w.sums.clipped++
+	}
+	return loss, o.valueWeight * valueError
+}

@@ -1,0 +1,27 @@
+package train
+
+import "fmt"
+
+// maxSavedBytes is the size of the largest checkpoint that can be opened.
+const maxSavedBytes = 512 << 20
+
+// checkSavedSize refuses, before any work is done, a run whose latest checkpoint would grow too large to be resumed.
+func (t *trainer) checkSavedSize() error {
+	weights, moments := 0, 0
+	for _, tensor := range t.network.Tensors() {
+		weights += 4 * len(tensor.Data)
+	}
+	_, tensors := t.learner.save()
+	for _, tensor := range tensors {
+		moments += 4 * len(tensor.Data)
+	}
+	size := weights + moments
+	if league := t.state.League; league != nil {
+		size += league.MostBytes(weights) * 4 / 3 // in base 64
+	}
+	if size > maxSavedBytes*9/10 {
+		return fmt.Errorf("the run's checkpoint would grow to %d MiB, and the limit is %d: choose a smaller network or pool",
+			size>>20, maxSavedBytes*9/10>>20)
+	}
+	return nil
+}

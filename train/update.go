@@ -1,0 +1,79 @@
+package train
+
+import (
+	"math"
+
+	"github.com/dashgym/dashgym/agents/nn"
+)
+
+// An Update is one round of learning, as an [Algorithm] sees it.
+type Update struct {
+	// Samples are the rollout's decisions. Each seat's are together, in the order in which they were made.
+	// They hold only until the next rollout.
+	Samples []*Sample
+	Network *nn.Network
+	Steps   int64   // that the run had made before the rollout
+	Done    float64 // the share of the budget that was spent then, for schedules
+	Metrics Metrics // logged after the update; an algorithm may add its own
+
+	learner *learner
+}
+
+// A Loss is the policy's part of a sample's loss. It adds its derivatives to the prediction's Gradient.
+// Several goroutines call it at once.
+type Loss func(s *Sample, p *Prediction) float32
+
+// A Prediction is what the network makes of a sample now, part of the way through an update.
+type Prediction struct {
+	Probs    []float32 // 0 for actions that are not legal
+	LogProbs []float32 // meaningless for those
+	Ratio    float32   // of the probability of the sample's action to what it was when it was chosen
+	Gradient []float32 // of the loss with respect to the logits
+}
+
+// AddLogProbGradient adds the gradient of weight times the action's log probability.
+func (p *Prediction) AddLogProbGradient(action int, weight float32) {
+	for a, prob := range p.Probs {
+		p.Gradient[a] -= weight * prob
+	}
+	p.Gradient[action] += weight
+}
+
+// Descend trains the network on the samples, in the epochs and minibatches of the run's settings. To the loss it adds
+// the value's squared error from each sample's Return, and the entropy bonus.
+func (u *Update) Descend(samples []*Sample, loss Loss) error {
+	return u.learner.descend(samples, loss, u.Done, u.Metrics)
+}
+
+// leastToCentre is the fewest samples whose mean advantage is taken off. One sample would be left with nothing.
+const leastToCentre = 4
+
+// NormaliseAdvantages gives the samples' advantages a mean of 0 and a deviation of 1, and returns the deviation that
+// they had.
+func (u *Update) NormaliseAdvantages() (deviation float32) {
+	_, unit := u.Network.ValueScale()
+	mean, deviation := float32(0), unit
+	if len(u.Samples) >= leastToCentre {
+		m, variance := moments(u.Samples, func(s *Sample) float32 { return s.Advantage })
+		mean, deviation = float32(m), float32(math.Sqrt(variance)+1e-8*float64(unit))
+	}
+	for _, s := range u.Samples {
+		s.Advantage = (s.Advantage - mean) / deviation
+	}
+	return deviation
+}
+
+// moments returns the mean and the variance of one figure of the samples.
+func moments(samples []*Sample, figure func(*Sample) float32) (mean, variance float64) {
+	if len(samples) == 0 {
+		return 0, 0
+	}
+	// Measured from the first, so that a large mean does not swamp a small variance.
+	origin, n := float64(figure(samples[0])), float64(len(samples))
+	var sum, squares float64
+	for _, s := range samples {
+		x := float64(figure(s)) - origin
+		sum, squares = sum+x, squares+x*x
+	}
+	return origin + sum/n, max(0, squares/n-sum/n*sum/n)
+}
