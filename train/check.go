@@ -33,7 +33,7 @@ func (c *Config) Check(game env.Definition) error {
 	if err != nil {
 		return err
 	}
-	curricula := []string{"none", "stages", "replay"}
+	curricula, optimisers := []string{"none", "stages", "replay"}, []string{"adam", "soap"}
 	switch {
 	case c.Game != game.Name:
 		return fmt.Errorf("the settings are for %q, not %q", c.Game, game.Name)
@@ -45,6 +45,10 @@ func (c *Config) Check(game env.Definition) error {
 		return fmt.Errorf("self_share and past_share add up to %g: the limit is 1", c.SelfShare+c.PastShare)
 	case (c.Steps > 0) == (c.Minutes > 0):
 		return errors.New("give either steps or minutes, above 0")
+	case c.Optimiser != "" && !slices.Contains(optimisers, c.Optimiser):
+		return suggest.Unknown("optimiser", c.Optimiser, optimisers)
+	case c.Beta2 > 0 && c.Beta2 < 0.9:
+		return fmt.Errorf("beta2 is %v: want 0.9 or more", c.Beta2)
 	case !slices.Contains(curricula, c.Curriculum):
 		return suggest.Unknown("curriculum", c.Curriculum, curricula)
 	}

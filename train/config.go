@@ -45,8 +45,8 @@ type Config struct {
 	Horizon           int     `json:"horizon" range:"1,65536" help:"decisions in each game between updates"`
 	Epochs            int     `json:"epochs" range:"1,100" help:"passes over those steps in an update"`
 	Batch             int     `json:"batch" range:"1,1e7" help:"samples in one step of the optimiser"`
-	LearningRate      float64 `json:"learning_rate" range:"0,1" help:"Adam's rate at the start"`
-	FinalLearningRate float64 `json:"final_learning_rate" range:"0,1" help:"Adam's rate at the end"`
+	LearningRate      float64 `json:"learning_rate" range:"0,1" help:"the optimiser's rate at the start"`
+	FinalLearningRate float64 `json:"final_learning_rate" range:"0,1" help:"the optimiser's rate at the end"`
 	Entropy           float64 `json:"entropy" range:"0,10" help:"the weight of the entropy bonus at the start"`
 	FinalEntropy      float64 `json:"final_entropy" range:"0,10" help:"the weight of the entropy bonus at the end"`
 	Gamma             float64 `json:"gamma" range:"0,1" help:"the discount"`
@@ -54,6 +54,9 @@ type Config struct {
 	Clip              float64 `json:"clip" range:"0.001,10" help:"how far PPO lets a probability ratio move from 1"`
 	ValueWeight       float64 `json:"value_weight" range:"0,1000" help:"the weight of the value loss"`
 	MaxGradNorm       float64 `json:"max_grad_norm" range:"1e-6,1e6" help:"longer gradients are shortened to this"`
+	Optimiser         string  `json:"optimiser" since:"2" help:"adam, or soap, which is Adam in the eigenbasis of the gradients"`
+	WeightDecay       float64 `json:"weight_decay" since:"2" range:"0,10" help:"times the learning rate, the share of each weight that a step takes away"`
+	Beta2             float64 `json:"beta2" since:"2" range:"0,0.999999" help:"what the optimiser's mean of the squared gradients keeps at each step, from 0.9 up"`
 	NormaliseValue    bool    `json:"normalise_value" since:"2" help:"scale the value's targets by their running mean and deviation, so that rewards may have any size"`
 	FatalWeight       float64 `json:"fatal_weight" since:"2" range:"0,100" help:"the weight of the loss against fatal moves, which are found on copies of the game"`
 	FatalDepth        int     `json:"fatal_depth" since:"2" range:"0,4" help:"the steps after a move within which an ending is blamed on it"`
@@ -94,7 +97,8 @@ func DefaultConfig(game env.Definition) Config {
 		Seed: 1, Minutes: 5, Workers: min(runtime.GOMAXPROCS(0), 256), Algo: "ppo", Hidden: []int{128, 64},
 		Envs: 256, Horizon: 32, Epochs: 1, Batch: 1024,
 		LearningRate: 0.002, Entropy: 0.02, FinalEntropy: 0.004,
-		Gamma: 0.99, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5, NormaliseValue: true, FatalDepth: 2,
+		Gamma: 0.99, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5,
+		Optimiser: "adam", Beta2: 0.999, NormaliseValue: true, FatalDepth: 2,
 		LabelShare: 0.5, LabelTemperature: 4, SearchWidth: 2, SearchDepth: 3,
 		Curriculum: curriculum, Stages: game.Stages, StageMix: 0.15, StageWindow: 200, ReplayShare: 0.5, ReplayLevels: 2000,
 		Opponents: []string{}, SelfShare: 0.5, PastShare: 0.25, LearnerShare: 0.5, FreezeEvery: 1_000_000, Pool: 8,

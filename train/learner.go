@@ -1,8 +1,6 @@
 package train
 
 import (
-	"math"
-
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/hashrand"
@@ -15,11 +13,10 @@ const maxSequence = 64
 
 // A learner descends an objective in minibatches, each split among the workers.
 type learner struct {
-	config  *Config
-	network *nn.Network
-	adam    *nn.Adam
-	graphs  []*nn.Graph
-	workers []*lossWorker
+	config    *Config
+	network   *nn.Network
+	optimiser *nn.Optimiser
+	workers   []*lossWorker
 
 	starts []int     // of the sequences among the samples, and then the samples' end
 	picked []*Sample // the minibatch
@@ -27,24 +24,18 @@ type learner struct {
 }
 
 func newLearner(config *Config, network *nn.Network) (*learner, error) {
-	l := &learner{config: config, network: network, adam: nn.NewAdam(network)}
-	// With a small share of the batch, a worker would spend longer on its copy of the gradient than on its samples.
-	const leastShare = 128
-	for range min(config.Workers, max(1, config.Batch/leastShare)) {
-		graph, err := nn.NewGraph(network)
-		if err != nil {
-			return nil, err
-		}
-		l.graphs, l.workers = append(l.graphs, graph), append(l.workers, newLossWorker(network.Shape().Actions))
+	optimiser, err := nn.NewOptimiser(network, nn.OptimiserConfig{
+		Method: config.Optimiser, WeightDecay: config.WeightDecay, Beta2: config.Beta2, Workers: config.Workers,
+		DenseUpdate: config.Version < 2,
+	})
+	if err != nil {
+		return nil, err
+	}
+	l := &learner{config: config, network: network, optimiser: optimiser}
+	for range optimiser.Workers() {
+		l.workers = append(l.workers, newLossWorker(network.Shape().Actions))
 	}
 	return l, nil
-}
-
-func (l *learner) save() (steps int, tensors []nn.Tensor) { return l.adam.Steps, l.adam.Tensors() }
-
-func (l *learner) load(steps int, tensors []nn.Tensor) error {
-	l.adam.Steps = steps
-	return l.adam.Load(tensors)
 }
 
 // descend trains on the samples, when the given share of the budget is spent, and adds what it measured to the metrics.
@@ -61,7 +52,7 @@ func (l *learner) descend(samples []*Sample, loss Loss, done float64, metrics Me
 	sequences := l.findSequences(samples)
 	batches, norms := max(1, min(len(samples)/c.Batch, sequences)), 0.0
 	for range c.Epochs {
-		order := hashrand.New(c.Seed, rollout.ForShuffle, uint64(l.adam.Steps)).Perm(sequences)
+		order := hashrand.New(c.Seed, rollout.ForShuffle, uint64(l.optimiser.Steps)).Perm(sequences)
 		for batch := range batches {
 			from, to := parallel.Share(len(order), batches, batch)
 			l.pick(samples, order[from:to])
@@ -113,31 +104,11 @@ func (l *learner) pick(samples []*Sample, sequences []int) {
 // step descends the mean loss of the minibatch, and returns the length of its gradient.
 func (l *learner) step(goal *objective, rate float64) (norm float64, err error) {
 	weight := 1 / float32(len(l.picked))
-	edge := func(worker int) int {
-		at, _ := parallel.Share(len(l.picked), len(l.workers), worker)
-		for at < len(l.batch.Memory) && l.batch.Memory[at] == nil {
-			at++
+	return l.optimiser.StepAll(l.batch, func(worker int) nn.BatchLoss {
+		return func(first int, out, grad nn.Outputs) float32 {
+			return l.workers[worker].differentiate(goal, l.picked[first:][:out.Len()], weight, out, grad)
 		}
-		return at
-	}
-	err = parallel.Do(len(l.workers), func(worker int) error {
-		from, to := edge(worker), edge(worker+1)
-		batch := nn.Batch{Observations: l.batch.Observations[from:to]}
-		if l.config.Memory > 0 {
-			batch.Memory = l.batch.Memory[from:to]
-		}
-		total, err := l.graphs[worker].DifferentiateAll(batch, func(first int, out, grad nn.Outputs) float32 {
-			return l.workers[worker].differentiate(goal, l.picked[from+first:][:out.Len()], weight, out, grad)
-		})
-		if err == nil && (math.IsNaN(total) || math.IsInf(total, 0)) {
-			return nn.ErrNotFinite
-		}
-		return err
-	})
-	if err != nil {
-		return 0, err
-	}
-	return l.adam.Step(l.graphs, rate, l.config.MaxGradNorm)
+	}, rate, l.config.MaxGradNorm)
 }
 
 // observe lets the network's normalisation of its inputs follow the samples.

@@ -25,7 +25,8 @@ func newTrainer(game env.Definition, config *Config, saved *checkpoints.Checkpoi
 		return nil, err
 	}
 	if saved != nil {
-		if err := t.learner.load(t.state.OptimiserSteps, saved.Optimiser); err != nil {
+		t.learner.optimiser.Steps = t.state.OptimiserSteps
+		if err := t.learner.optimiser.Load(saved.Optimiser); err != nil {
 			return nil, err
 		}
 		t.games, err = rollout.Restore(t.rolloutConfig(), t.state.Games, 0)
@@ -206,7 +207,7 @@ func (t *trainer) snapshot() (*checkpoints.Checkpoint, error) {
 			return nil, fmt.Errorf("the state of %s: %w", t.config.Algo, err)
 		}
 	}
-	t.state.OptimiserSteps, c.Optimiser = t.learner.save()
+	t.state.OptimiserSteps, c.Optimiser = t.learner.optimiser.Steps, t.learner.optimiser.Tensors()
 	c.Trainer, err = json.Marshal(t.state)
 	return c, err
 }

@@ -11,8 +11,7 @@ func (t *trainer) checkSavedSize() error {
 	for _, tensor := range t.network.Tensors() {
 		weights += 4 * len(tensor.Data)
 	}
-	_, tensors := t.learner.save()
-	for _, tensor := range tensors {
+	for _, tensor := range t.learner.optimiser.Tensors() {
 		moments += 4 * len(tensor.Data)
 	}
 	size := weights + moments

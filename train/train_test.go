@@ -98,7 +98,7 @@ func TestAStoppedRunEndsLikeOneNeverStopped(t *testing.T) {
 		"none":   func(*Config) {},
 		"replay": func(c *Config) { c.Curriculum = "replay" },
 		"expert": func(c *Config) { c.Algo, c.SearchDepth = "expert", 3 },
-		"fatal":  func(c *Config) { c.FatalWeight = 0.1 },
+		"fatal":  func(c *Config) { c.FatalWeight, c.Optimiser, c.WeightDecay = 0.1, "soap", 0.1 },
 		"raw":    func(c *Config) { c.Inputs, c.Memory = []string{"grid", "values"}, 16 },
 		"stages": func(c *Config) {
 			c.Curriculum, c.Stages = "stages", []env.Stage{
