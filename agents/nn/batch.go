@@ -48,7 +48,7 @@ func (b Batch) wholeSequences(first, limit int) int {
 
 // take points the pass at some samples of a batch.
 func (p *pass) take(batch Batch, first, end int) {
-	p.first, p.rows, p.observations = first, end-first, batch.Observations[first:end]
+	p.first, p.samples, p.rows, p.observations = first, end-first, end-first, batch.Observations[first:end]
 	if p.network.shape.Memory > 0 {
 		p.memory = batch.Memory[first:end]
 	}
@@ -56,6 +56,28 @@ func (p *pass) take(batch Batch, first, end int) {
 	for i := 0; p.network.shape.Features > 0 && i < p.rows; i++ {
 		p.features = append(p.features, p.observations[i].Features)
 	}
+}
+
+// padding fills a chunk up for Gorgonia's own ops, whose sizes are fixed. It repeats a real sample, because an op could
+// make a NaN of anything else, and that would spoil the gradients even though no loss depends on it.
+type padding struct {
+	observations []*env.Observation
+	memory       [][]float32
+	blank        []float32
+}
+
+func (d *padding) fill(p *pass, rows int) {
+	d.observations, d.memory = append(d.observations[:0], p.observations...), append(d.memory[:0], p.memory...)
+	for ; p.rows < rows; p.rows++ {
+		d.observations = append(d.observations, p.observations[0])
+		if len(p.features) > 0 {
+			p.features = append(p.features, p.features[0])
+		}
+		if len(p.memory) > 0 {
+			d.memory = append(d.memory, grow(&d.blank, len(p.memory[0])))
+		}
+	}
+	p.observations, p.memory = d.observations, d.memory
 }
 
 // A featureBatch presents lists of features as observations.

@@ -30,6 +30,7 @@ func (n *Network) outputs(data []float32, samples int) Outputs {
 type Evaluator struct {
 	pass
 	works   []work
+	tapes   [2]*tape // of a registered network: for a few samples, and for more
 	results []float32
 	wrapped featureBatch
 }
@@ -51,9 +52,13 @@ func NewEvaluator(network *Network) *Evaluator {
 func (e *Evaluator) Run(batch []*env.Observation, memory [][]float32) Outputs {
 	n := e.network
 	out := n.outputs(grow(&e.results, len(batch)*n.headWidth()), len(batch))
-	for first := 0; first < len(batch); first += n.chunk {
-		e.take(Batch{batch, memory}, first, min(first+n.chunk, len(batch)))
-		e.runSteps(out.data[first*out.stride:])
+	run, chunk := e.runSteps, n.chunk
+	if n.shape.Name != "" {
+		run, chunk = e.runTape, tapeRows[1]
+	}
+	for first := 0; first < len(batch); first += chunk {
+		e.take(Batch{batch, memory}, first, min(first+chunk, len(batch)))
+		run(out.data[first*out.stride:])
 	}
 	for i := 0; n.scale != unscaled && i < len(batch); i++ {
 		out.SetValue(i, n.scale.mean+n.scale.deviation*out.Value(i))
@@ -79,4 +84,29 @@ func (e *Evaluator) runSteps(out []float32) {
 		}
 		step.layer.forward(&e.pass, w)
 	}
+}
+
+// tapeRows does not start at 1, because Gorgonia takes a matrix with one row for a vector.
+var tapeRows = [2]int{2, 32}
+
+// runTape panics on an error, of which the trial that the network passed when it was made leaves little chance.
+func (e *Evaluator) runTape(out []float32) {
+	size := 0
+	if e.rows > tapeRows[0] {
+		size = 1
+	}
+	var err error
+	if e.tapes[size] == nil {
+		err = building(e.network.shape, func() {
+			b := newBuilder(&e.pass, tapeRows[size])
+			e.tapes[size] = b.record(b.network())
+		})
+	}
+	if err == nil {
+		err = e.tapes[size].run(&e.pass)
+	}
+	if err != nil {
+		panic(err)
+	}
+	copy(out, e.tapes[size].result()[:e.samples*e.network.headWidth()])
 }

@@ -19,9 +19,8 @@ type BatchLoss func(first int, out, grad Outputs) float32
 // A Graph is a network as a Gorgonia expression graph with its gradients. Each goroutine needs its own.
 type Graph struct {
 	pass
-	tape     tape
-	capacity int // the rows of the graph's matrices
-	wrapped  featureBatch
+	tape    *tape
+	wrapped featureBatch
 
 	loss BatchLoss
 	cost gorgonia.F32
@@ -37,14 +36,10 @@ func NewGraph(network *Network) (*Graph, error) {
 }
 
 func (g *Graph) build(capacity int) error {
-	return building(func() {
-		b := newBuilder(g.network.shape, &g.pass, capacity)
+	return building(g.network.shape, func() {
+		b := newBuilder(&g.pass, capacity)
 		cost := g.sumOfLosses(b.network())
-		gradients, err := gorgonia.Grad(cost, b.learnables...)
-		if err != nil {
-			panic(fmt.Errorf("differentiate it: %w", err))
-		}
-		g.tape, g.capacity = b.record(append(b.collect(gradients), cost)), capacity
+		g.tape = b.record(append(b.differentiate(cost), cost)...)
 	})
 }
 
@@ -79,13 +74,13 @@ func (g *Graph) addGradient(batch Batch, loss BatchLoss) (total float64, err err
 		if end = min(first+g.network.chunk, len(batch.Observations)); g.network.shape.Memory > 0 {
 			end = batch.wholeSequences(first, g.network.chunk)
 		}
-		if end-first > g.capacity {
+		if end-first > g.tape.capacity {
 			if err := g.build(padded(end - first)); err != nil {
 				return 0, err
 			}
 		}
 		g.take(batch, first, end)
-		if err := g.tape.run(); err != nil {
+		if err := g.tape.run(&g.pass); err != nil {
 			return 0, fmt.Errorf("run the network's graph: %w", err)
 		}
 		total += float64(g.cost)
@@ -108,7 +103,7 @@ func (g *Graph) sumOfLosses(head *gorgonia.Node) *gorgonia.Node {
 	forward := &op{name: "loss", result: &g.cost}
 	forward.run = func(in [][]float32) {
 		clear(dHead[:g.rows*g.network.headWidth()])
-		g.cost = gorgonia.F32(g.loss(g.first, g.network.outputs(in[0], g.rows), g.network.outputs(dHead, g.rows)))
+		g.cost = gorgonia.F32(g.loss(g.first, g.network.outputs(in[0], g.samples), g.network.outputs(dHead, g.samples)))
 	}
 	forward.derive = func(output, grad *gorgonia.Node) gorgonia.Nodes {
 		return gorgonia.Nodes{view("loss gradient", matrix(dHead, g.network.headWidth()), output, grad)}

@@ -32,3 +32,20 @@ func (l channelsInput) forward(p *pass, w *work) {
 		p.network.channels.apply(w.y[i*l.size():], seen.Channels[:l.size()])
 	}
 }
+
+// oneHotInput gives each cell a channel for each code.
+type oneHotInput struct {
+	input
+	volume
+}
+
+func (l oneHotInput) width() int { return l.size() }
+
+func (l oneHotInput) forward(p *pass, w *work) {
+	clear(w.y[:p.rows*l.size()])
+	for i, seen := range p.observations {
+		for cell, code := range seen.Cells[:l.cells()] {
+			w.y[i*l.size()+cell*l.depth+min(int(code), l.depth-1)] = 1
+		}
+	}
+}

@@ -24,7 +24,8 @@ type pass struct {
 	network *Network
 	grad    []float32 // laid out like the weights; nil in an evaluator
 	first   int       // the number of the chunk's first sample in the batch
-	rows    int
+	samples int
+	rows    int // more than the samples if the chunk is padded
 	skipper kernel.Skipper
 	// useTable, if not nil, takes what would be added to a table's gradient: each sample's row of dz, to the rows it used.
 	useTable func(table block, rows [][]env.Feature, dz []float32)

@@ -34,7 +34,7 @@ type layout struct {
 	blocks []block // in the order of their starts, which are multiples of kernel.Align
 	parts  []part
 	size   int
-	steps  []step // the last is the head. Only it is kept for a registered network, whose graph says the rest.
+	steps  []step // the last is the head. A registered network's have no inputs: only its graph says how they connect.
 	chunk  int    // how many samples to run at a time: few enough for their activations to stay in cache
 }
 
@@ -44,30 +44,34 @@ type step struct {
 	inputs []int
 }
 
-const maxChunk = 256
+const maxChunk, chunkActivations = 256, 1 << 17
 
 func (s Shape) layout() (*layout, error) {
 	if err := s.checkSizes(); err != nil {
 		return nil, err
 	}
 	l := new(layout)
+	lay := l.builtIn
 	if s.Name != "" {
-		return nil, fmt.Errorf("no network %q", s.Name)
-	} else if err := l.builtIn(s); err != nil {
+		lay = l.registered
+	}
+	if err := lay(s); err != nil {
 		return nil, err
 	}
+	if l.chunk = maxChunk; s.Name != "" {
+		l.chunk /= 2 // Gorgonia's own ops work on a whole chunk, however little of it is wanted
+	}
+	for i := 0; s.Grid.Height > 0 && i < len(l.steps); i++ {
+		l.chunk = min(l.chunk, max(16, chunkActivations/l.steps[i].layer.width()))
+	}
+	return l, l.checkSize()
+}
+
+func (l *layout) checkSize() error {
 	if l.size > maxWeights {
-		return nil, fmt.Errorf("the network would have %d weights: the limit is %d", l.size, maxWeights)
+		return fmt.Errorf("the network would have %d weights: the limit is %d", l.size, maxWeights)
 	}
-	l.chunk = maxChunk
-	if s.Grid.Height > 0 {
-		widest := 1
-		for _, step := range l.steps {
-			widest = max(widest, step.layer.width())
-		}
-		l.chunk = min(maxChunk, max(16, 1<<17/widest))
-	}
-	return l, nil
+	return nil
 }
 
 // builtIn lays out the built-in network. Every encoder feeds the first hidden layer. The recurrent layer comes before

@@ -40,6 +40,9 @@ func New(shape Shape, seed uint64) (*Network, error) {
 			}
 		}
 	}
+	if err := n.trial(); err != nil {
+		return nil, err
+	}
 	return n, nil
 }
 

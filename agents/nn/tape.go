@@ -9,7 +9,11 @@ import (
 
 // A tape runs a graph's ops in order. Gorgonia's own machines would start a goroutine and allocate on every run, which
 // costs a small network as much as its products.
-type tape []*instruction
+type tape struct {
+	instructions []*instruction
+	capacity     int      // the rows of the graph's matrices
+	padding      *padding // nil unless the graph has some of Gorgonia's own ops
+}
 
 type instruction struct {
 	op     gorgonia.Op // nil for a node that only holds a value
@@ -20,22 +24,23 @@ type instruction struct {
 }
 
 // record returns the tape that works out the wanted nodes, and nothing that they do not need.
-func (b *builder) record(wanted gorgonia.Nodes) (t tape) {
+func (b *Builder) record(wanted ...*gorgonia.Node) *tape {
+	t := &tape{capacity: b.rows}
 	recorded := map[*gorgonia.Node]*instruction{}
 	var visit func(*gorgonia.Node) *instruction
 	visit = func(node *gorgonia.Node) *instruction {
 		if known := recorded[node]; known != nil {
 			return known
 		}
-		in := &instruction{fill: b.inputs[node], result: node.Value()}
-		if node.Op() != nil && node.Op().Arity() != 0 {
-			in.op = node.Op()
-			for children := b.graph.From(node.ID()); children.Next(); {
-				in.inputs = append(in.inputs, visit(children.Node().(*gorgonia.Node)))
-			}
-			in.values = make([]gorgonia.Value, len(in.inputs))
+		b.checkNode(node)
+		in := &instruction{fill: b.fills[node], result: node.Value()}
+		for _, input := range b.inputsOf(node) {
+			in.op, in.inputs, in.values = node.Op(), append(in.inputs, visit(input)), append(in.values, nil)
 		}
-		recorded[node], t = in, append(t, in)
+		if _, ours := in.op.(*op); in.op != nil && !ours {
+			t.padding = new(padding)
+		}
+		recorded[node], t.instructions = in, append(t.instructions, in)
 		return in
 	}
 	for _, node := range wanted {
@@ -44,8 +49,22 @@ func (b *builder) record(wanted gorgonia.Nodes) (t tape) {
 	return t
 }
 
-func (t tape) run() (err error) {
-	for _, in := range t {
+// checkNode refuses what would silently not learn, or not repeat.
+func (b *Builder) checkNode(node *gorgonia.Node) {
+	_, modal := node.Op().(gorgonia.TrainModeOp)
+	switch {
+	case node.Op() == nil && b.fills[node] == nil && !b.isLearnable(node):
+		panic(fmt.Errorf("%s would be neither trained nor saved: use Builder.Weights, or gorgonia.NewConstant", node.Name()))
+	case modal || node.Op() != nil && node.Op().Arity() == 0 && node.Value() == nil:
+		panic(fmt.Errorf("%v is random or mixes samples, but an output may depend only on its own observation", node.Op()))
+	}
+}
+
+func (t *tape) run(p *pass) (err error) {
+	if t.padding != nil {
+		t.padding.fill(p, t.capacity)
+	}
+	for _, in := range t.instructions {
 		if in.fill != nil {
 			in.fill()
 		}
@@ -63,4 +82,9 @@ func (t tape) run() (err error) {
 		}
 	}
 	return nil
+}
+
+// result returns the numbers of the last node that was wanted.
+func (t *tape) result() []float32 {
+	return t.instructions[len(t.instructions)-1].result.(*tensor.Dense).Float32s()
 }

@@ -120,6 +120,9 @@ func FromTensors(shape Shape, tensors []Tensor) (*Network, error) {
 	if err == nil {
 		err = n.channels.load("grid", tensors)
 	}
+	if err == nil {
+		err = n.trial()
+	}
 	if err != nil {
 		return nil, err
 	}

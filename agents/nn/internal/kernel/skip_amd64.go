@@ -13,11 +13,18 @@ const (
 	leastWeights = 1 << 12 // in B, below which listing costs more than it saves
 )
 
+// skipBuffers grow as they are needed: a match may have thousands of players, each of which multiplies one row.
 type skipBuffers struct {
-	lists      [listRows]list
-	transposed [listRows * panelDepth]float32
-	edge       [listRows * panelWidth]float32 // stands in for C where a panel juts out
-	panels     []float32
+	lists              []list
+	panels, transposed []float32
+	edge               []float32 // stands in for C where a panel juts out
+}
+
+func atLeast[T any](buffer *[]T, n int) []T {
+	if len(*buffer) < n {
+		*buffer = make([]T, n)
+	}
+	return *buffer
 }
 
 // A list has the numbers of a part of a row of A that are not 0, and the offsets in bytes of the rows that they weigh.
@@ -54,10 +61,8 @@ func (s *Skipper) multiply(p *Product) {
 		multiply(p)
 		return
 	}
-	if s.buffers == nil {
-		s.buffers = new(skipBuffers)
-	}
-	b := s.buffers
+	b := &s.buffers
+	atLeast(&b.lists, min(listRows, p.M))
 	// Rows that lie a power of two apart compete for the same few lines of the cache, so B is copied into panels,
 	// unless too few rows of A would use them.
 	packed := p.M >= 16 || p.N%panelWidth != 0
@@ -83,10 +88,11 @@ func (s *Skipper) multiply(p *Product) {
 					w.init, w.c = &from[0], &to[0]
 					weighAVX2(&w)
 				} else {
+					atLeast(&b.edge, w.rows*panelWidth)
 					w.init, w.c, w.initRow, w.cRow = &b.edge[0], &b.edge[0], 4*panelWidth, 4*panelWidth
-					copyRows(b.edge[:], panelWidth, from, initRow, w.rows, p.N-col)
+					copyRows(b.edge, panelWidth, from, initRow, w.rows, p.N-col)
 					weighAVX2(&w)
-					copyRows(to, p.N, b.edge[:], panelWidth, w.rows, p.N-col)
+					copyRows(to, p.N, b.edge, panelWidth, w.rows, p.N-col)
 				}
 			}
 		}
@@ -101,9 +107,7 @@ func copyRows(to []float32, toRow int, from []float32, fromRow, rows, cols int) 
 
 func (b *skipBuffers) pack(matrix []float32, rows, cols int) []float32 {
 	const line = 64
-	if size := (cols+panelWidth)*panelDepth + line; len(b.panels) < size {
-		b.panels = make([]float32, size)
-	}
+	atLeast(&b.panels, (cols+panelWidth)*panelDepth+line)
 	panels := b.panels[-uintptr(unsafe.Pointer(&b.panels[0]))%line/4:]
 	for col := 0; col < cols; col += panelWidth {
 		copyRows(panels[col*panelDepth:], panelWidth, matrix[col:], cols, rows, min(panelWidth, cols-col))
@@ -115,8 +119,8 @@ func (b *skipBuffers) pack(matrix []float32, rows, cols int) []float32 {
 func (b *skipBuffers) list(p *Product, m, k, rows, depth, bRow int) {
 	a, aRow := p.A[m*p.ARow+k*p.ACol:], p.ARow
 	if p.ACol != 1 {
-		Transpose(b.transposed[:], panelDepth, a, p.ACol, depth, rows)
-		a, aRow = b.transposed[:], panelDepth
+		Transpose(atLeast(&b.transposed, rows*panelDepth), panelDepth, a, p.ACol, depth, rows)
+		a, aRow = b.transposed, panelDepth
 	}
 	whole := depth &^ 7
 	listAVX2(&b.lists[0], &a[0], 4*aRow, rows, whole, int32(bRow), &compress)
