@@ -45,17 +45,12 @@ func (c Contestant) Play(ctx context.Context, level env.Level) (eval.Episode, er
 
 	episode := eval.Episode{
 		Steps: len(strings.TrimSuffix(log.Commands, "q")), Dropped: new(match.Dropped), Thinking: match.Thinking,
-		Error: strings.Join(log.Error, "\n"), Record: log,
+		Error: strings.Join(log.Error, "\n"), Record: log, Cause: "the bot failed",
 	}
 	digest := sha256.Sum256(fmt.Append(nil, log.Cave, log.Commands, log.Outcome))
 	episode.Digest = hex.EncodeToString(digest[:8])
-	if explainer, ok := env.Game(game).(env.Explainer); ok && log.Outcome == jsdash.OutcomeGameOver {
-		episode.Cause = explainer.Cause(0)
-	} else if log.Outcome != jsdash.OutcomeGameOver {
-		episode.Cause = log.Outcome
-	}
 	if episode.Error == "" { // a bot that fails scores 0
-		episode.Score, episode.Counters = game.Score(0), eval.Counters(game, 0)
+		episode.Score, episode.Counters, episode.Cause = game.Score(0), eval.Counters(game, 0), game.Cause(0)
 	}
 	return episode, ctx.Err()
 }

@@ -3,6 +3,7 @@ package textfile
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"fmt"
 	"runtime"
 	"strings"
@@ -38,4 +39,23 @@ func TestAHugeGzippedValueIsRefusedWithoutBeingHeld(t *testing.T) {
 	if used := after.TotalAlloc - before.TotalAlloc; used > limit {
 		t.Errorf("it took %d MiB", used>>20)
 	}
+}
+
+func FuzzExtent(f *testing.F) {
+	f.Add([]byte(` {"a\"": ["]\\", {}]} [1]`), 5)
+	f.Fuzz(func(t *testing.T, text []byte, split int) {
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		var value json.RawMessage
+		if decoder.Decode(&value) != nil || !bytes.ContainsAny(value[:1], `{["`) {
+			return
+		}
+		var e extent
+		end := e.scan(text[:max(0, min(split, len(text)))])
+		if !e.ended {
+			end += e.scan(text[end:])
+		}
+		if int64(end) != decoder.InputOffset() {
+			t.Errorf("the value ends at %d, not %d", decoder.InputOffset(), end)
+		}
+	})
 }
