@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"path"
+	"path/filepath"
 	"reflect"
 	"runtime/debug"
 	"strings"
@@ -25,8 +26,12 @@ import (
 	"github.com/dashgym/dashgym/internal/command"
 )
 
+// programName is what help and hints call the program, which with a user's own game in it is not dashgym.
+var programName = "dashgym"
+
 // Main carries out the program's arguments, and exits.
 func Main() {
+	programName = strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
 	ctx := notifyContext()
 	exported, status := serveExported(ctx)
 	if !exported {
@@ -62,7 +67,7 @@ func serveExported(ctx context.Context) (exported bool, status int) {
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "dashgym",
+		Use:           programName,
 		Short:         "Train, evaluate and export agents for programming-contest games",
 		Example:       "  dashgym games\n  dashgym train GAME --minutes 5\n  dashgym eval GAME --agent runs/GAME",
 		Version:       version(),
@@ -72,13 +77,21 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(trainCommand(), evalCommand(), exportCommand(), plotCommand(), playCommand(),
 		traceCommand(), sweepCommand(), jobCommand(),
 		replayCommand(), inspectCommand(), benchCommand(), gamesCommand(), mergeCommand(), collectCommand(), bridgeCommand())
+	root.SetVersionTemplate("dashgym version {{.Version}}\n")
 	command.ReadNumbersAsTyped(root)
-	for _, cmd := range append(root.Commands(), root) {
-		if cmd.Name() != "play" { // its examples depend on the number of sides
-			cmd.Example = strings.ReplaceAll(cmd.Example, "GAME", all.Default)
-		}
-	}
+	nameExamples(root)
 	return root
+}
+
+// nameExamples makes the examples in the help ready to run. Those of play depend on the game's number of sides.
+func nameExamples(cmd *cobra.Command) {
+	if cmd.Name() != "play" {
+		cmd.Example = strings.ReplaceAll(cmd.Example, "GAME", all.Default)
+	}
+	cmd.Example = strings.ReplaceAll(cmd.Example, "  dashgym ", "  "+programName+" ")
+	for _, sub := range cmd.Commands() {
+		nameExamples(sub)
+	}
 }
 
 // run carries out a command line and returns its exit status.

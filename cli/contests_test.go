@@ -4,7 +4,10 @@ package cli
 
 import (
 	"bufio"
+	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
@@ -107,5 +110,26 @@ func TestWrongCallsForTheContests(t *testing.T) {
 		if status, _, stderr := call(t, line); status != 2 || !strings.Contains(stderr, want) {
 			t.Errorf("%s: status %d: %s", line, status, stderr)
 		}
+	}
+}
+
+func TestAPokerBotFindsItselfByItsTeamsName(t *testing.T) {
+	var asked, found atomic.Int64
+	bot := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var state struct {
+			InAction int `json:"in_action"`
+			Players  []struct{ Name string }
+		}
+		if r.FormValue("action") == "bet_request" && json.Unmarshal([]byte(r.FormValue("game_state")), &state) == nil {
+			if asked.Add(1); state.Players[state.InAction].Name == "Aces" {
+				found.Add(1)
+			}
+		}
+		fmt.Fprint(w, 1000)
+	}))
+	defer bot.Close()
+	succeed(t, "play poker tight Aces="+bot.URL+"/?a=b --games 2 --seed 1")
+	if asked.Load() == 0 || found.Load() != asked.Load() {
+		t.Errorf("it found itself in %d of %d requests", found.Load(), asked.Load())
 	}
 }

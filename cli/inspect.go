@@ -6,10 +6,12 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/checkpoints"
 	"github.com/dashgym/dashgym/contest/all"
 )
@@ -52,11 +54,10 @@ func (i inspection) print(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "game\t%s, features version %d\n", harmless(i.Game), i.FeatureVersion)
 	fmt.Fprintf(table, "format\tversion %d\n", i.FormatVersion)
-	fmt.Fprintf(table, "network\t%d features, hidden layers %v, %d actions: %s weights\n",
-		i.Network.Features, i.Network.Hidden, i.Network.Actions, commas(float64(i.Weights)))
+	fmt.Fprintf(table, "network\t%s: %s weights\n", describeShape(i.Network), commas(float64(i.Weights)))
 	fmt.Fprintf(table, "trained\t%s steps in %.1f minutes\n", commas(float64(i.Steps)), i.Seconds/60)
 	if i.Validation != nil {
-		fmt.Fprintf(table, "validation\t%.1f\n", *i.Validation)
+		fmt.Fprintf(table, "validation\t%s\n", figure(*i.Validation))
 	}
 	fmt.Fprintf(table, "resumable\t%t\n", i.Resumable)
 	var settings map[string]json.RawMessage
@@ -67,4 +68,22 @@ func (i inspection) print(out io.Writer) error {
 		}
 	}
 	return table.Flush()
+}
+
+func describeShape(shape nn.Shape) string {
+	var parts []string
+	add := func(present bool, format string, args ...any) {
+		if present {
+			parts = append(parts, fmt.Sprintf(format, args...))
+		}
+	}
+	grid := shape.Grid
+	add(shape.Name != "", "%q", shape.Name)
+	add(shape.Features > 0, "%d features", shape.Features)
+	add(shape.Values > 0, "%d values", shape.Values)
+	add(grid.Height > 0, "a grid of %d by %d with %d convolutions", grid.Width, grid.Height, len(grid.Convolutions))
+	add(true, "hidden layers %v", shape.Hidden)
+	add(shape.Memory > 0, "a memory of %d", shape.Memory)
+	add(true, "%d actions", shape.Actions)
+	return strings.Join(parts, ", ")
 }

@@ -25,6 +25,9 @@ func playCommand() *cobra.Command {
 			own := tableCommand(c.Game.Name+" PLAYER [COPIES] ...", c)
 			own.Short = "Play " + c.Game.Name + " among agents, contest bots and people"
 			own.Example = fmt.Sprintf("  dashgym play %s human %s --games 3", c.Game.Name, c.Opponent())
+			if c.Bots.Example != "" {
+				own.Example += fmt.Sprintf("\n  dashgym play %s %s %s --json", c.Game.Name, c.Bots.Example, c.Opponent())
+			}
 			cmd.AddCommand(own)
 		}
 	}

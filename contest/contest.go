@@ -77,6 +77,8 @@ type Bots struct {
 	Match func(name string) bool
 	// Open opens one. A contest in real time has [Realtime.Enter] instead.
 	Open func(name string, options Options) (eval.Bot, error)
+	// Example is the name of such a program, for the help.
+	Example string
 	// Timed is true if [Options.Thinking] sets a program's time limit.
 	Timed bool
 	// Settings are those that a game with such a program in it has to have.

@@ -108,7 +108,9 @@ func (c Contest) OpenCheckpoint(name string, settings env.Settings) (*checkpoint
 		return nil, usage.Errorf("%w; a checkpoint file or a run directory would also do", suggest.Unknown("agent", name, names))
 	}
 	checkpoint, err := checkpoints.Open(name, c.Game.Name)
-	if err != nil {
+	if err != nil && name == checkpoints.PretrainedName {
+		return nil, fmt.Errorf("%w: name another agent, such as a run directory that train has written", err)
+	} else if err != nil {
 		return nil, err
 	}
 	if err := checkpoint.Fits(spec); err != nil {

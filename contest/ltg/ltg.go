@@ -24,6 +24,7 @@ func init() {
 			Open: func(name string, options contest.Options) (eval.Bot, error) {
 				return ltgbot.Open(name, cmp.Or(options.Thinking, ltgbot.ContestTime))
 			},
+			Example:  "./run",
 			Timed:    true,
 			Settings: env.Settings{"openings": "0", "prepared": "0"},
 		},

@@ -15,8 +15,12 @@ import (
 
 func init() {
 	contest.Extend(contest.Contest{
-		Game:        poker.Definition(),
-		Bots:        contest.Bots{Match: func(name string) bool { return strings.Contains(name, "://") }, Open: open},
+		Game: poker.Definition(),
+		Bots: contest.Bots{
+			Match:   func(name string) bool { return strings.Contains(name, "://") },
+			Open:    open,
+			Example: "MyTeam=http://127.0.0.1:8080",
+		},
 		Show:        show,
 		SidesOption: "seats",
 		Games:       100,

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -44,7 +43,7 @@ func PrintJSON(out io.Writer, value any) error {
 		return err
 	}
 	text := line.Bytes()
-	if bytes.ContainsFunc(text, func(r rune) bool { return r > ' ' && unicode.IsControl(r) }) {
+	if bytes.IndexByte(text, 0x7f) >= 0 || bytes.IndexByte(text, 0xc2) >= 0 { // one of them is in each rare control
 		text = rareControls.ReplaceAllFunc(text, func(control []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0]) })
 	}
 	_, err := Raw(out).Write(text)
