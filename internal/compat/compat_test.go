@@ -43,6 +43,7 @@ func lines(text string) []string { return strings.Split(strings.TrimSpace(text),
 func dashgym(t *testing.T, dir, line string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), must(os.Executable()), strings.Fields(line)...)
+	cmd.Args[0] = "dashgym" // the help uses the name that the program is called by
 	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "DASHGYM_TEST_AS_MAIN=1"), &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
