@@ -152,6 +152,7 @@ func (l *Layout) Table(name string, axes ...Axis) Table {
 }
 
 // Of returns the feature for one index on each axis. An index beyond either end counts as that end.
+// In the hottest code, At with the index worked out is a few nanoseconds quicker.
 func (t Table) Of(indexes ...int) env.Feature {
 	i := 0
 	for axis, size := range t.sizes {

@@ -185,7 +185,7 @@ func (g *Game) describeTarget(list []env.Feature, robot, rank int) []env.Feature
 	target := v.targets[rank]
 	at, fragment := w.Robots[robot], w.Fragments[target.id]
 	span := feature.Bucket(target.distance, rangeEdges)
-	list = append(list, f.distance.Of(target.distance), f.direction.Of(span, v.sector(fragment.Minus(at))))
+	list = append(list, f.distance.Of(target.distance), f.direction.At(span*directions+v.sector(fragment.Minus(at))))
 
 	others, n := [rivals]neighbour{{-1, far}, {-1, far}}, 0
 	for _, runner := range g.runners(target.id) {
@@ -200,9 +200,9 @@ func (g *Game) describeTarget(list []env.Feature, robot, rank int) []env.Feature
 			arrival = math.Sqrt(c.square) + w.Fragments[c.fragment].Minus(fragment).Length()
 		}
 	}
-	busy := feature.Bit(arrival != first.distance)
-	list = append(list, f.first.Of(span, busy, feature.Bucket(first.distance-target.distance, leadEdges)),
-		f.arrival.Of(arrival-target.distance), f.second.Of(busy, feature.Bucket(others[1].distance-target.distance, leadEdges)))
+	busy, leads := feature.Bit(arrival != first.distance), len(leadEdges)+1
+	list = append(list, f.first.At((span*2+busy)*leads+feature.Bucket(first.distance-target.distance, leadEdges)),
+		f.arrival.Of(arrival-target.distance), f.second.At(busy*leads+feature.Bucket(others[1].distance-target.distance, leadEdges)))
 	if first.id >= 0 && first.id/TeamSize == robot/TeamSize {
 		list = append(list, f.teammate)
 	}
