@@ -57,7 +57,7 @@ func (f *runnerFlags) runWithoutClock(cmd *cobra.Command, players []string) (err
 	if err != nil {
 		return err
 	}
-	f.Seed = uint64(f.seed)
+	f.Seed = uint64(uint32(f.seed)) // the same cave as on the clock
 	return f.Run(cmd, registered(), players)
 }
 

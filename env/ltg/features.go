@@ -79,7 +79,7 @@ func declareSide(whose string) (g sideGroups) {
 		g.tolls[i] = layout.Counts(whose+name+": would kill", countEdges...)
 	}
 	for i, name := range [...]string{"living", "dead"} {
-		g.busiest[i] = layout.Counts(whose+"busiest "+name+" slot: size", sizeEdges...)
+		g.busiest[i] = layout.Counts(whose+"busiest "+name+" slot: size (3 at least)", sizeEdges...)
 	}
 	return g
 }
