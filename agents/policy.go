@@ -67,6 +67,14 @@ func (p *policyPlayer) Act() int {
 	return nn.Sample(p.probs, p.dice.rollFor(p.game, p.seat, seen.Features))
 }
 
+// Watch shows a network with memory a state in which something else, such as a search, chooses the action.
+func (p *policyPlayer) Watch() {
+	if len(p.memory[0]) > 0 {
+		p.seen[0].See(p.game, p.seat)
+		p.evaluator.Run(p.seen, p.memory)
+	}
+}
+
 // Last returns what the latest Act saw and thought, which holds until the next. The value is in the rewards' units.
 func (p *policyPlayer) Last() (seen env.Observation, probs []float32, value float32) {
 	return *p.seen[0], p.probs, p.value

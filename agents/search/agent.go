@@ -88,6 +88,9 @@ type planner struct {
 	game     env.Game
 	fallback agents.Player
 
+	origin  env.Game // the first plan's root
+	history []int    // the actions from there to this plan's
+
 	plan  Plan
 	next  Strategy
 	pass  *Pass // nil when the thinking is over
@@ -102,6 +105,7 @@ func (p *planner) Late(played []int) {
 		p.plan.Played += len(played) - 1
 		return
 	}
+	p.history = slices.Concat(p.history, p.plan.Actions[:p.plan.Played-1], played)
 	p.spent = min(p.spent, p.Budget.Time*3/4) // there has to be time for a new plan
 	p.replan()
 }
@@ -112,6 +116,9 @@ func hasPrefix(actions, prefix []int) bool {
 
 func (p *planner) replan() {
 	p.plan = Plan{Root: p.game.(env.Copier).CopyTo(nil), Score: p.game.Score(0)}
+	if p.origin == nil {
+		p.origin = p.plan.Root
+	}
 	if p.Budget.Slice > 0 {
 		p.plan.Lead = 1 + int((p.Budget.Time-p.spent)/p.Budget.Slice)
 	}
@@ -135,6 +142,8 @@ func (p *planner) Act() int {
 	p.think()
 	if p.plan.Played >= len(p.plan.Actions) {
 		p.plan.Actions = append(slices.Clip(p.plan.Actions), p.fallback.Act())
+	} else if watcher, ok := p.fallback.(interface{ Watch() }); ok {
+		watcher.Watch() // a policy with memory has to have seen the episode, should it take over
 	}
 	p.plan.Played++
 	return p.plan.Actions[p.plan.Played-1]
@@ -172,7 +181,17 @@ func (p *planner) begin(last *Beam) {
 	}
 	p.nodes += int64(1 + len(p.pass.Prefix))
 	p.beam.Key = p.pass.Key
-	p.beam.Start(root, p.pass.Guide, p.pass.Width, depth)
+	p.beam.start(root, p.past, p.pass.Guide, p.pass.Width, depth)
+}
+
+// past replays the episode up to the state before the one from which the pass starts.
+func (p *planner) past(yield func(env.Game) bool) {
+	game, rewards := p.origin.(env.Copier).CopyTo(nil), make([]float32, 1)
+	for action := range slices.Chunk(slices.Concat(p.history, p.pass.Prefix), 1) {
+		if !yield(game) || game.Step(action, rewards) != env.Running {
+			return
+		}
+	}
 }
 
 // adopt takes the pass's best line if it beats the plan, and if the game has not left it behind meanwhile.

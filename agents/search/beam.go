@@ -7,6 +7,7 @@ package search
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -27,7 +28,11 @@ type Node struct {
 	Actions []int   // those worth trying from here
 	Void    bool    // its score does not count
 
+	// Memory is for a guide with a recurrent network. A node starts with a copy of its parent's, and the root with none.
+	Memory []float32
+
 	step step
+	past iter.Seq[env.Game] // of a root, if known: the episode's states before it
 }
 
 // A step is one action of a path, and the index in the trail of the step before it.
@@ -61,6 +66,10 @@ type Beam struct {
 
 // Start begins a search from a copy of root, which must be an [env.Copier].
 func (b *Beam) Start(root env.Game, guide Guide, width, depth int) {
+	b.start(root, nil, guide, width, depth)
+}
+
+func (b *Beam) start(root env.Game, past iter.Seq[env.Game], guide Guide, width, depth int) {
 	b.guide, b.width, b.depth = guide, width, depth
 	b.spare = append(b.spare, b.layer...)
 	if b.byKey == nil {
@@ -68,7 +77,9 @@ func (b *Beam) Start(root env.Game, guide Guide, width, depth int) {
 	}
 	node := b.copyOf(root)
 	node.Depth, node.Reward, node.Status, node.Gain, node.step = 0, 0, env.Running, 0, step{-1, -1}
+	node.Memory, node.past = node.Memory[:0], past
 	guide(nil, node)
+	node.past = nil
 	b.layer, b.trail = append(b.layer[:0], node), b.trail[:0]
 	b.top, b.topScore = node.step, root.Score(0)
 	b.end, b.endWorth = node.step, math.Inf(-1)
@@ -102,6 +113,7 @@ func (b *Beam) try(parent *Node, s step) {
 	b.actions[0] = int(s.action)
 	node.Status = node.Game.Step(b.actions[:], b.rewards[:])
 	node.Depth, node.Reward, node.Gain, node.step = parent.Depth+1, b.rewards[0], parent.Gain, s
+	node.Memory = append(node.Memory[:0], parent.Memory...)
 	keep := b.guide(parent, node)
 	if score := node.Game.Score(0); score > b.topScore && !node.Void {
 		b.top, b.topScore = s, score

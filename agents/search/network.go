@@ -10,11 +10,12 @@ import (
 
 // NetworkGuide ranks nodes by their discounted rewards plus the network's value, and tries only the actions that the
 // policy finds at least floor times as likely as its favourite. The guide is for one goroutine.
+//
+// A recurrent network's memory goes with each node. In an [Agent]'s passes it has seen the whole episode before the
+// root; in a [Beam] that you start yourself it is empty there.
 func NetworkGuide(network *nn.Network, gamma float64, floor float32) Guide {
-	evaluator := nn.NewEvaluator(network)
-	probs := make([]float32, network.Shape().Actions)
-	seen := env.Observation{Legal: make([]bool, len(probs))}
-	input := make([][]env.Feature, 1)
+	viewer := &viewer{shape: network.Shape(), evaluator: nn.NewEvaluator(network)}
+	probs := make([]float32, viewer.shape.Actions)
 	return func(_, node *Node) bool {
 		discount := math.Pow(gamma, float64(max(0, node.Depth-1)))
 		node.Gain += discount * float64(node.Reward)
@@ -22,17 +23,49 @@ func NetworkGuide(network *nn.Network, gamma float64, floor float32) Guide {
 		if node.Status == env.Terminated {
 			return true
 		}
-		seen.Read(node.Game, 0)
-		input[0] = seen.Features
-		out := evaluator.Forward(input)
+		if len(node.Memory) != viewer.shape.Memory {
+			viewer.recall(node)
+		}
+		out := viewer.view(node.Game, node.Memory)
 		node.Worth += discount * gamma * float64(out.Value(0))
-		nn.Softmax(probs, out.Logits(0), seen.Legal)
+		legal := viewer.seen[0].Legal
+		nn.Softmax(probs, out.Logits(0), legal)
 		least := floor * slices.Max(probs)
 		for action, p := range probs {
-			if seen.Legal[action] && p >= least {
+			if legal[action] && p >= least {
 				node.Actions = append(node.Actions, action)
 			}
 		}
 		return true
+	}
+}
+
+// A viewer shows games to a network, one at a time.
+type viewer struct {
+	shape     nn.Shape
+	evaluator *nn.Evaluator
+	seen      [1]*env.Observation
+	memory    [1][]float32
+}
+
+// view advances the memory.
+func (v *viewer) view(game env.Game, memory []float32) nn.Outputs {
+	if v.seen[0] == nil {
+		spec := game.Spec()
+		spec.Inputs = v.shape.Inputs()
+		v.seen[0] = new(env.NewObservation(spec))
+	}
+	v.seen[0].See(game, 0)
+	v.memory[0] = memory
+	return v.evaluator.Run(v.seen[:], v.memory[:])
+}
+
+// recall gives a root the memory with which a player would have come to it.
+func (v *viewer) recall(root *Node) {
+	root.Memory = make([]float32, v.shape.Memory)
+	if root.past != nil {
+		for game := range root.past {
+			v.view(game, root.Memory)
+		}
 	}
 }

@@ -53,3 +53,59 @@ func TestWideningServesAnyGame(t *testing.T) {
 		t.Errorf("%+v, %v", result, err)
 	}
 }
+
+// A value depends on all that the network has seen, so a search and a player agree on it only if they have seen the same.
+func TestASearchRemembersWhatAPlayerWould(t *testing.T) {
+	game, err := toy.TMaze().Make(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	spec, _ := game.Spec().Using(env.Values)
+	network, err := nn.New(nn.ShapeFor(spec, []int{16, 16}, 16, ""), 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	policy, rewards := agents.Policy{Network: network}, make([]float32, 1)
+	valueOf := func(player agents.Player) float64 {
+		_, _, value := player.(interface {
+			Last() (env.Observation, []float32, float32)
+		}).Last()
+		return float64(value)
+	}
+	var want []float64 // at each step
+	_ = game.Reset(env.Level{})
+	for player := policy.Join(game, 0); len(want) < 10; game.Step([]int{0}, rewards) {
+		player.Act()
+		want = append(want, valueOf(player))
+	}
+
+	byNetwork, rated := NetworkGuide(network, 1, 0), 0
+	_ = game.Reset(env.Level{})
+	player := Agent{Fallback: policy, Strategy: func(plan *Plan) Strategy {
+		plan.Actions = []int{0, 0, 0}
+		start := int(plan.Root.(env.Copier).Key()) + 2
+		return func(_ *Plan, last *Beam) *Pass {
+			if last != nil {
+				return nil
+			}
+			return &Pass{Prefix: []int{0, 0}, Width: 2, Depth: 3, Guide: func(parent, node *Node) bool {
+				byNetwork(parent, node)
+				if rated++; node.Worth != want[start+node.Depth] {
+					t.Errorf("at step %d the search's value is %v, the player's %v", start+node.Depth, node.Worth, want[start+node.Depth])
+				}
+				return true
+			}}
+		}
+	}}.Join(game, 0).(*planner)
+	for range 4 {
+		game.Step([]int{player.Act()}, rewards)
+	}
+	if got := valueOf(player.fallback); got != want[3] {
+		t.Errorf("the fallback takes over with the value %v: want %v", got, want[3])
+	}
+	player.Late([]int{1 - player.plan.Actions[3]})
+	player.Act()
+	if rated != 2*7 {
+		t.Errorf("%d nodes were rated", rated)
+	}
+}

@@ -6,9 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dashgym/dashgym/agents/nn"
 	_ "github.com/dashgym/dashgym/agents/scripted" // the baselines
-	"github.com/dashgym/dashgym/agents/search"
 	"github.com/dashgym/dashgym/agents/search/dashplan"
 	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/env/jsdash"
@@ -18,10 +16,8 @@ import (
 
 func init() {
 	contest.Extend(contest.Contest{
-		Game: jsdash.Definition(),
-		Strategy: func(network *nn.Network, _ float64) func(*search.Plan) search.Strategy {
-			return dashplan.Strategy(network)
-		},
+		Game:     jsdash.Definition(),
+		Strategy: dashplan.Discounted,
 		Bots: contest.Bots{
 			Match: isJavaScript, Interpreter: "node", InterpreterHelp: "the Node.js `program` for JavaScript bots (default node)",
 		},

@@ -7,9 +7,7 @@ import (
 	"time"
 
 	"github.com/dashgym/dashgym/agents"
-	"github.com/dashgym/dashgym/agents/nn"
 	_ "github.com/dashgym/dashgym/agents/scripted" // the baselines
-	"github.com/dashgym/dashgym/agents/search"
 	"github.com/dashgym/dashgym/agents/search/liftplan"
 	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/env"
@@ -20,10 +18,8 @@ import (
 
 func init() {
 	contest.Extend(contest.Contest{
-		Game: lifter.Definition(),
-		Strategy: func(network *nn.Network, _ float64) func(*search.Plan) search.Strategy {
-			return liftplan.Strategy(network)
-		},
+		Game:     lifter.Definition(),
+		Strategy: liftplan.Discounted,
 		AfterPlan: agents.AgentFunc(func(env.Game, int) agents.Player {
 			return agents.Follow(nil, int(lifter.Abort))
 		}),

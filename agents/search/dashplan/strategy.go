@@ -27,11 +27,16 @@ func worldOf(game env.Game) *jsdash.World { return game.(*jsdash.Game).World() }
 
 // Strategy plans JSDash. The network, unless it is nil, guides the first plan and the first try at each harvest.
 func Strategy(network *nn.Network) func(*search.Plan) search.Strategy {
+	return Discounted(network, networkGamma)
+}
+
+// Discounted is [Strategy] for a network that was trained with the given discount, where that assumes 0.995.
+func Discounted(network *nn.Network, gamma float64) func(*search.Plan) search.Strategy {
 	return func(plan *search.Plan) search.Strategy {
 		root := worldOf(plan.Root)
 		s := &strategy{plan: plan, random: hashrand.New(uint64(root.Player), uint64(root.Diamonds))}
 		if network != nil {
-			s.network = search.NetworkGuide(network, networkGamma, networkFloor)
+			s.network = search.NetworkGuide(network, gamma, networkFloor)
 		}
 		s.open()
 		return s.next

@@ -36,6 +36,11 @@ func mineOf(game env.Game) *lifter.Mine { return game.(*lifter.Game).Mine() }
 
 // Strategy plans a mine. The network, unless it is nil, guides the first passes, and later ones start from its route.
 func Strategy(network *nn.Network) func(*search.Plan) search.Strategy {
+	return Discounted(network, networkGamma)
+}
+
+// Discounted is [Strategy] for a network that was trained with the given discount, where that assumes 0.995.
+func Discounted(network *nn.Network, gamma float64) func(*search.Plan) search.Strategy {
 	return func(plan *search.Plan) search.Strategy {
 		root := mineOf(plan.Root)
 		route, score := scripted.GreedyRoute(root, len(root.Cells)/cellsPerRetry, plan.Expired)
@@ -47,7 +52,7 @@ func Strategy(network *nn.Network) func(*search.Plan) search.Strategy {
 		}
 		s := &strategy{root: root, random: hashrand.New(uint64(root.Robot), uint64(root.Total)), judge: newJudge(root)}
 		if network != nil {
-			s.network = search.NetworkGuide(network, networkGamma, networkFloor)
+			s.network = search.NetworkGuide(network, gamma, networkFloor)
 		}
 		return s.next
 	}
