@@ -109,6 +109,18 @@ func (s Shape) Inputs() (inputs env.Inputs) {
 // Plain reports whether the network is the built-in one, on features alone and without memory.
 func (s Shape) Plain() bool { return s.Inputs() == env.Features && s.Memory == 0 && s.Name == "" }
 
+// Summary says in a few words what kind of network it is.
+func (s Shape) Summary() string {
+	summary := "a network"
+	if s.Name != "" {
+		summary = fmt.Sprintf("the network %q", s.Name)
+	}
+	if summary += " on " + s.Inputs().String(); s.Memory > 0 {
+		summary += fmt.Sprint(" with a memory of ", s.Memory)
+	}
+	return summary
+}
+
 // Check returns an error if no network can have the shape.
 func (s Shape) Check() error {
 	_, err := s.layout()

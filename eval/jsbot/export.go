@@ -25,6 +25,10 @@ func Export(c *checkpoints.Checkpoint, likeliest bool, thinking time.Duration) (
 	if err := c.Fits(new(jsdash.Game).Spec()); err != nil {
 		return nil, err
 	}
+	if shape := c.Info.Network; !shape.Plain() {
+		return nil, fmt.Errorf("a JavaScript bot runs only the built-in network on features, without memory, and this is %s",
+			shape.Summary())
+	}
 	parts := []string{"builtins", "world", "tracker", "features", "policy"}
 	if thinking > 0 {
 		parts = append(parts, "beam", "passes", "planner")

@@ -22,6 +22,10 @@ const maxWeights = memoryLimit / 36
 
 // Export returns a checkpoint as a Lua 5.1 program that plays the moves that agents.Policy would.
 func Export(c *checkpoints.Checkpoint, likeliest bool) ([]byte, error) {
+	if shape := c.Info.Network; !shape.Plain() {
+		return nil, fmt.Errorf("a Lua bot runs only the built-in network on features, without memory, and this is %s",
+			shape.Summary())
+	}
 	bot := fmt.Appendf(nil, "-- A Shelesnake player exported by dashgym, from a network trained for %d steps.\n\n", c.Info.Steps)
 	bot = fmt.Appendf(bot, "%s\nlocal LIKELIEST = %t\n", featuresSource, likeliest)
 	bot = append(bot, "-- Each layer's weights, a row for each input, and then its biases.\nlocal MATRICES = {\n"...)

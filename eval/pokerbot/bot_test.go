@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/agents/nn"
 	_ "github.com/dashgym/dashgym/agents/scripted"
 	"github.com/dashgym/dashgym/checkpoints"
 	"github.com/dashgym/dashgym/env/poker"
@@ -46,6 +47,14 @@ func play(t *testing.T, bot eval.Bot, games int) *eval.Result {
 
 func TestFiftyGamesAtOnceGoAsWithTheCheckpoint(t *testing.T) {
 	if got, want := play(t, serve(t, Handler(policy())), 50), play(t, eval.Resident(policy()), 50); !reflect.DeepEqual(got, want) {
+		t.Errorf("served it scores %v, and in this process %v", got.Total, want.Total)
+	}
+}
+
+func TestAServedNetworkRemembersEachGameApart(t *testing.T) {
+	network := must(nn.New(nn.ShapeFor(new(poker.View).Spec(), []int{16}, 16, ""), 1))
+	remembering := agents.Policy{Network: network, Likeliest: true}
+	if got, want := play(t, serve(t, Handler(remembering)), 10), play(t, eval.Resident(remembering), 10); !reflect.DeepEqual(got, want) {
 		t.Errorf("served it scores %v, and in this process %v", got.Total, want.Total)
 	}
 }

@@ -22,6 +22,7 @@ const maxRequestBytes = 1 << 20
 // 200, since an error would put it out of the game.
 func Handler(policy agents.Policy) http.Handler {
 	new(poker.View).Standing() // its table takes a moment to make, which the first request should not wait for
+	players := &sittings{policy: policy}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/plain")
 		form := readForm(r.Body)
@@ -33,7 +34,7 @@ func Handler(policy agents.Policy) http.Handler {
 		default:
 			reply := 0
 			if view, err := readView(form.Get("game_state")); err == nil {
-				reply = view.Reply(policy.Advise(view, view.Me).Act())
+				reply = view.Reply(players.act(form.Get("game_state"), view))
 			}
 			fmt.Fprint(w, reply)
 		}
