@@ -18,7 +18,7 @@ const FormatVersion = 1
 // shapesVersion is that of the files that hold any other, which a reader of version 1 would misread.
 const shapesVersion = 2
 
-// maxBytes is above the largest network with its optimiser's state.
+// maxBytes is above the largest network with its optimiser's state. No larger file is read, and so none is written.
 const maxBytes = 512 << 20
 
 // Info is what a checkpoint says about itself.
@@ -68,6 +68,9 @@ func Load(path string) (*Checkpoint, error) {
 // Save writes the checkpoint. If it fails, a file that was at path is still whole.
 func (c *Checkpoint) Save(path string) error {
 	data, err := c.Encode()
+	if err == nil && len(data) > maxBytes {
+		err = fmt.Errorf("the checkpoint has %d MiB, and one over %d could not be opened again", len(data)>>20, maxBytes>>20)
+	}
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}

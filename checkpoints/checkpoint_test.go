@@ -2,11 +2,14 @@ package checkpoints
 
 import (
 	"bytes"
+	"math"
 	"os"
 	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/dashgym/dashgym/agents/nn"
+	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/jsdash"
 	"github.com/dashgym/dashgym/internal/toy"
 )
@@ -80,4 +83,61 @@ func FuzzDecode(f *testing.F) {
 			t.Error("other weights passed the checksum")
 		}
 	})
+}
+
+// The file has every input and layer. Its weights are random, and its value has a scale.
+func TestVersion2OpensWholeAndPlaysAsItDid(t *testing.T) {
+	c, err := Load("testdata/v2.safetensors")
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := t.TempDir() + "/again.safetensors"
+	if err := c.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	again, err := Load(path)
+	if err != nil || again.Info.FormatVersion != 2 || !reflect.DeepEqual(c.Network.Tensors(), again.Network.Tensors()) {
+		t.Fatalf("it changed: %v", err)
+	}
+	seen := &env.Observation{Features: []env.Feature{1, 3}, Values: []float32{1e6, 0.002}, Channels: make([]float32, 6*5*2)}
+	seen.Channels[7], seen.Channels[30] = 255, 90
+	evaluator, memory := nn.NewEvaluator(c.Network), [][]float32{make([]float32, 16)}
+	for step, want := range []float64{7.0315, 7.0043} {
+		if got := evaluator.Run([]*env.Observation{seen}, memory).Value(0); math.Abs(float64(got)-want) > 1e-3 {
+			t.Errorf("at step %d the value is %v: want %v", step, got, want)
+		}
+	}
+}
+
+func TestOnlyTheViewsThatANetworkSeesHaveToFit(t *testing.T) {
+	spec := env.Spec{Name: "g", Actions: 2, Features: 3, Values: 4, Grid: env.GridSpec{Height: 2, Width: 3, Codes: 5}}
+	spec.Inputs = env.Values | env.Grid
+	network, err := nn.New(nn.ShapeFor(spec, []int{16}, 0, ""), 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := New(spec, network)
+	for want, change := range map[string]func(*env.Spec){
+		"":                          func(s *env.Spec) { s.Features, s.Inputs = 9, env.Features },
+		"has 2 actions":             func(s *env.Spec) { s.Actions++ },
+		"sees 4 values":             func(s *env.Spec) { s.Values++ },
+		"offers features,grid":      func(s *env.Spec) { s.Values = 0 },
+		"3 by 2 cells with 5 codes": func(s *env.Spec) { s.Grid.Height, s.Grid.Width = 3, 2 },
+		"3 cells with 5 channels":   func(s *env.Spec) { s.Grid.Codes, s.Grid.Channels = 0, 5 },
+	} {
+		other := spec
+		change(&other)
+		if err := c.Fits(other); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestANetworkThatTheProgramLacksIsNamed(t *testing.T) {
+	_, c := version1(t)
+	c.Info.FormatVersion, c.Info.Network.Name = shapesVersion, "theirs"
+	data, _ := c.Encode()
+	if _, err := Decode(data); err == nil || !strings.Contains(err.Error(), `no network called "theirs"`) {
+		t.Errorf("got %v", err)
+	}
 }
