@@ -170,7 +170,7 @@ func (f *trainFlags) run(cmd *cobra.Command, name string) error {
 	err = run.Train(cmd.Context(), display.show)
 	display.close()
 	end := run.Progress()
-	again := fmt.Sprintf("dashgym train %s --out %s --resume", shellWord(game.Name), shellWord(f.out))
+	again := fmt.Sprintf("%s train %s --out %s --resume", shellWord(programName), shellWord(game.Name), shellWord(f.out))
 	switch {
 	case errors.Is(err, context.Canceled):
 		return fmt.Errorf("stopped and saved at step %d; go on with: %s", end.Steps, again)
@@ -197,7 +197,7 @@ func (f *trainFlags) printResult(cmd *cobra.Command, game env.Definition, end tr
 	if validation != nil {
 		fmt.Fprintf(out, "Trained for %s steps in %.1f minutes; the last validation score was %s.\n",
 			commas(float64(end.Steps)), end.Seconds/60, figure(*validation))
-		fmt.Fprintf(out, "Score it with: dashgym eval %s --agent %s\n", shellWord(game.Name), command.AgentWord(game.Name, f.out))
+		fmt.Fprintf(out, "Score it with: %s eval %s --agent %s\n", shellWord(programName), shellWord(game.Name), command.AgentWord(game.Name, f.out))
 	}
 	return nil
 }

@@ -92,6 +92,15 @@ func TestRewardsOfAnySizeAreLearnedFrom(t *testing.T) {
 	}
 }
 
+func TestALargeRewardForEveryStepDoesNotDrownTheRest(t *testing.T) {
+	game := echoGame(echo{offset: 10})
+	config := small(game, 300)
+	config.Envs, config.LearningRate = 32, 0.005
+	if score := finalScore(t, game, config); score < 15 {
+		t.Errorf("it scores %v, where chance scores 5", score)
+	}
+}
+
 func TestOneSampleAtATimeIsLearnedFrom(t *testing.T) {
 	game := echoGame(echo{})
 	config := small(game, 20)

@@ -74,17 +74,20 @@ func (t *trainer) collect() (*rollout.Rollout, error) {
 }
 
 func (t *trainer) learn(samples []*Sample, metrics Metrics) (err error) {
-	mean, variance := moments(samples, func(s *Sample) float32 { return s.Return })
+	mean, variance := moments(len(samples), func(i int) float32 { return samples[i].Return })
 	if math.IsNaN(variance) || math.IsInf(variance, 0) {
 		return nn.ErrNotFinite
 	}
 	if variance > 0 {
-		_, unexplained := moments(samples, func(s *Sample) float32 { return s.Advantage })
+		_, unexplained := moments(len(samples), func(i int) float32 { return samples[i].Advantage })
 		metrics["explained_variance"] = 1 - unexplained/variance
 	}
 	if t.config.NormaliseValue {
 		t.state.Returns.learn(len(samples), mean, variance)
 		t.state.Returns.apply(t.network, t.config.From != "")
+		if t.spec.Seats == 1 {
+			discountClock(samples, float32(t.config.Gamma), float32(t.config.Lambda))
+		}
 	}
 
 	defer func() { // the algorithm may be a user's

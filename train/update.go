@@ -54,7 +54,7 @@ func (u *Update) NormaliseAdvantages() (deviation float32) {
 	_, unit := u.Network.ValueScale()
 	mean, deviation := float32(0), unit
 	if len(u.Samples) >= leastToCentre {
-		m, variance := moments(u.Samples, func(s *Sample) float32 { return s.Advantage })
+		m, variance := moments(len(u.Samples), func(i int) float32 { return u.Samples[i].Advantage })
 		mean, deviation = float32(m), float32(math.Sqrt(variance)+1e-8*float64(unit))
 	}
 	for _, s := range u.Samples {
@@ -63,16 +63,13 @@ func (u *Update) NormaliseAdvantages() (deviation float32) {
 	return deviation
 }
 
-// moments returns the mean and the variance of one figure of the samples.
-func moments(samples []*Sample, figure func(*Sample) float32) (mean, variance float64) {
-	if len(samples) == 0 {
-		return 0, 0
-	}
+// moments returns the mean and the variance of count figures, of which there is at least one.
+func moments(count int, figure func(i int) float32) (mean, variance float64) {
 	// Measured from the first, so that a large mean does not swamp a small variance.
-	origin, n := float64(figure(samples[0])), float64(len(samples))
+	origin, n := float64(figure(0)), float64(count)
 	var sum, squares float64
-	for _, s := range samples {
-		x := float64(figure(s)) - origin
+	for i := range count {
+		x := float64(figure(i)) - origin
 		sum, squares = sum+x, squares+x*x
 	}
 	return origin + sum/n, max(0, squares/n-sum/n*sum/n)

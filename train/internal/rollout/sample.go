@@ -10,6 +10,7 @@ import (
 type Sample struct {
 	env.Observation
 
+	Step      int // of its episode, from 1, in which the last of its reward came
 	Action    int
 	LogProb   float32 // of the action, when it was chosen
 	Value     float32 // what the network expected then

@@ -79,7 +79,7 @@ func (t *table) credit(rewards []float32) {
 		seat := &t.seats[i]
 		seat.rewards += float64(rewards[i])
 		if s := seat.open(); s != nil {
-			s.Reward += rewards[i]
+			s.Reward, s.Step = s.Reward+rewards[i], t.Steps
 		}
 	}
 }
