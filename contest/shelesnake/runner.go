@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	"github.com/dashgym/dashgym/eval"
 	"github.com/dashgym/dashgym/eval/luabot"
 	"github.com/dashgym/dashgym/internal/command"
+	"github.com/dashgym/dashgym/internal/usage"
 )
 
 // runnerFlags are those of the contest's runner, beside the ones that every game has.
@@ -36,7 +38,7 @@ func runner() *cobra.Command {
 	flags.String("time", "5000", "`ticks` in the round")
 	flags.String("radius", "200", "the disc's `radius`")
 	flags.BoolVarP(&f.lenient, "non-strict", "N", false, "lift the limits on time and memory")
-	flags.BoolVarP(&f.debug, "debug", "d", false, "stop at debugger()")
+	flags.BoolVarP(&f.debug, "debug", "d", false, "stop at debugger(): in this terminal, or with --lua in the ZeroBrane Studio at ZBS_PATH")
 	flags.BoolVarP(&f.debugAtStart, "debug-start", "D", false, "as --debug, and stop at each program's start too")
 	f.Add(cmd, c)
 	cmd.MarkFlagsMutuallyExclusive("watch", "debug")
@@ -48,6 +50,9 @@ func runner() *cobra.Command {
 			}
 		}
 		f.Adjust, f.OneAtATime = f.adjust, f.debug || f.debugAtStart
+		if f.OneAtATime && flags.Lookup("lua").Value.String() != "" && os.Getenv("ZBS_PATH") == "" {
+			return usage.Errorf("a real Lua is debugged in ZeroBrane Studio: set ZBS_PATH to its folder, or leave out --lua to debug in this terminal")
+		}
 		return f.Run(cmd, c, args)
 	}
 	return cmd

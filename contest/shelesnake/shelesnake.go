@@ -18,8 +18,9 @@ func init() {
 	contest.Extend(contest.Contest{
 		Game: shelesnake.Definition(),
 		Bots: contest.Bots{
-			Match: func(name string) bool { return strings.EqualFold(filepath.Ext(name), ".lua") },
-			Open:  func(name string, _ contest.Options) (eval.Bot, error) { return luabot.Open(name) },
+			Match:       func(name string) bool { return strings.EqualFold(filepath.Ext(name), ".lua") },
+			Open:        open,
+			Interpreter: "lua", InterpreterHelp: "run Lua bots in this real Lua 5.1 `program` (default the embedded interpreter)",
 		},
 		SidesOption: "players",
 		Runner:      runner,
@@ -28,4 +29,13 @@ func init() {
 		},
 		Bench: benchmark,
 	})
+}
+
+func open(name string, options contest.Options) (eval.Bot, error) {
+	bot, err := luabot.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	bot.Interpreter = options.Interpreter
+	return bot, bot.Check()
 }

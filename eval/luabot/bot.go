@@ -1,24 +1,20 @@
 // Package luabot runs Shelesnake's Lua 5.1 programs, and exports a policy as one.
 //
-// Each player gets a process of its own, which is this same executable started again as a worker. That is what keeps
-// one program's memory, crash or endless loop from the others.
+// Each player gets a process of its own, which keeps one program's memory, crash or endless loop from the others. It is
+// this same executable started again as a worker (worker.go), or a real Lua (real.go).
 package luabot
 
 import (
 	"bufio"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"time"
 
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/shelesnake"
 	"github.com/dashgym/dashgym/eval"
-	"github.com/dashgym/dashgym/eval/internal/child"
 	"github.com/dashgym/dashgym/internal/textfile"
 )
 
@@ -26,10 +22,15 @@ const (
 	tickLimit      = time.Second
 	memoryLimit    = 10 << 20
 	maxSourceBytes = 16 << 20
-	// A worker enforces the limits itself, and names the line. These are for one that cannot.
-	workerPatience = 20 * time.Second
-	workerBytes    = 1 << 30
+	lenientBytes   = 4 << 30 // of a process whose limits are lifted
 )
+
+var (
+	outOfTime   = fmt.Sprintf(": it passed the time limit of %v a tick", tickLimit)
+	outOfMemory = fmt.Sprintf(": it passed the memory limit of %d MB", memoryLimit>>20)
+)
+
+const noTick = ": it defines no global function tick"
 
 // A Program is a player's source and the terms on which it runs.
 type Program struct {
@@ -44,6 +45,9 @@ type Bot struct {
 	Program
 	Log     func(player, tick int, text string) // may be nil
 	Console *Console                            // needed for debugging
+	// Interpreter is a real Lua 5.1 to run the program in; "" means the embedded one. There the debugger is ZeroBrane
+	// Studio's, from the folder in the environment variable ZBS_PATH.
+	Interpreter string
 }
 
 // A Console is where the debugger talks to the user.
@@ -58,49 +62,47 @@ func Open(path string) (Bot, error) {
 	return Bot{Program: Program{Name: path, Source: string(source)}}, err
 }
 
+// Check returns an error if the bot has an Interpreter that is not Lua 5.1.
+func (b Bot) Check() error {
+	if b.Interpreter == "" {
+		return nil
+	}
+	return checkInterpreter(b.Interpreter)
+}
+
 // Start implements [eval.Bot]. It runs the program's body.
 func (b Bot) Start(ctx context.Context, game env.Game, seat int) eval.Guest {
 	g := &guest{Bot: b, world: game.(*shelesnake.Game).World(), first: seat}
-	if g.failure = g.launch(); g.failure != nil {
+	start, greeting := startWorker, hello{b.Program, g.player(), g.world.Ticks, g.world.Seed}
+	if b.Interpreter != "" {
+		start = b.startReal
+	}
+	if g.interpreter, g.failure = start(greeting); g.failure != nil {
 		return g
 	}
-	g.unhook = context.AfterFunc(ctx, g.worker.Kill)
+	g.unhook = context.AfterFunc(ctx, g.interpreter.Kill)
 	g.run(0)
 	return g
 }
 
+// An interpreter is the process that runs one player's program.
+type interpreter interface {
+	exchange(request) reply
+	Kill()
+}
+
 type guest struct {
 	Bot
-	world   *shelesnake.World
-	first   int
-	worker  *child.Process
-	unhook  func() bool
-	to      *gob.Encoder
-	from    *gob.Decoder
-	places  []byte
-	last    reply
-	failure error
+	world       *shelesnake.World
+	first       int
+	interpreter interpreter
+	unhook      func() bool
+	places      []byte
+	last        reply
+	failure     error
 }
 
 func (g *guest) player() int { return g.first/shelesnake.TeamSize + 1 }
-
-func (g *guest) launch() error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	cmd := exec.Command(self)
-	cmd.Env = append(os.Environ(), workerVariable+"=1", "GOMAXPROCS=1", "GOGC=300")
-	limit := int64(workerBytes)
-	if g.Lenient {
-		limit *= 4
-	}
-	if g.worker, err = child.Start(cmd, limit, nil); err != nil {
-		return err
-	}
-	g.to, g.from = gob.NewEncoder(g.worker.Stdin), gob.NewDecoder(g.worker.Stdout)
-	return g.to.Encode(hello{g.Program, g.player(), g.world.Ticks, g.world.Seed})
-}
 
 func (g *guest) Act(seat int) int {
 	if seat == g.first && g.failure == nil {
@@ -123,25 +125,19 @@ func (g *guest) run(tick int) {
 	}
 	if g.failure != nil {
 		g.failure = fmt.Errorf("%w (tick %d)", g.failure, tick)
-		g.worker.Kill()
+		g.interpreter.Kill()
 	}
 }
 
 func (g *guest) exchange(ask request) error {
-	if !g.Lenient && !g.Debug {
-		defer time.AfterFunc(workerPatience, g.worker.Kill).Stop()
-	}
-	g.last = reply{}
-	if g.to.Encode(ask) != nil || g.from.Decode(&g.last) != nil {
-		return fmt.Errorf("%s: its interpreter %s", g.Name, g.worker.Fate())
-	}
+	g.last = g.interpreter.exchange(ask)
 	for _, text := range g.last.Log {
 		if g.Log != nil {
 			g.Log(g.player(), ask.Tick, text)
 		}
 	}
 	if g.last.Failure != "" {
-		return errors.New(g.last.Failure)
+		return errors.New(printable(g.last.Failure))
 	}
 	return nil
 }
@@ -149,11 +145,9 @@ func (g *guest) exchange(ask request) error {
 func (*guest) Watch([]int) {}
 
 func (g *guest) Leave() error {
-	if g.unhook != nil {
+	if g.interpreter != nil {
 		g.unhook()
-	}
-	if g.worker != nil {
-		g.worker.Kill()
+		g.interpreter.Kill()
 	}
 	return g.failure
 }

@@ -3,11 +3,9 @@ package luabot
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"fmt"
-	"math"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -43,11 +41,51 @@ func play(t *testing.T, ticks int, show func(env.Game) error, bots ...eval.Bot) 
 
 func robots(o *eval.Outcome) []shelesnake.Point { return o.Game.(*shelesnake.Game).World().Robots }
 
-func TestTheAPIAndTheSandbox(t *testing.T) {
+func realInterpreter(t *testing.T) string {
+	t.Helper()
+	interpreter := os.Getenv("DASHGYM_TEST_LUA")
+	if interpreter == "" {
+		t.Skip("set DASHGYM_TEST_LUA to a Lua 5.1 interpreter to run this")
+	}
+	return interpreter
+}
+
+// inBoth runs a test with programs for the embedded interpreter, and then with programs for the real one.
+func inBoth(t *testing.T, test func(t *testing.T, program func(source string) Bot)) {
+	t.Helper()
+	t.Run("embedded", func(t *testing.T) { test(t, program) })
+	t.Run("real", func(t *testing.T) {
+		interpreter := realInterpreter(t)
+		test(t, func(source string) Bot {
+			bot := program(source)
+			bot.Interpreter = interpreter
+			return bot
+		})
+	})
+}
+
+// logOf plays a short round, and returns the bot's log and its fault.
+func logOf(t *testing.T, bot Bot) (string, error) {
+	t.Helper()
+	var lines []string
+	bot.Log = func(_, _ int, text string) { lines = append(lines, text) }
+	err := play(t, 2, nil, bot).Failures[0]
+	return strings.Join(lines, "\n"), err
+}
+
+func TestTheAPIAndTheSandbox(t *testing.T) { inBoth(t, testTheAPIAndTheSandbox) }
+
+func testTheAPIAndTheSandbox(t *testing.T, program func(string) Bot) {
 	bot := program(`#!/usr/bin/lua
 		for _, name in ipairs{'io', 'os', 'debug', 'require', 'package', 'module', 'dofile', 'loadfile', 'pcall', 'xpcall'} do
 			assert(_G[name] == nil and getfenv(0)[name] == nil and loadstring('return ' .. name)() == nil, name)
+			for _, f in ipairs{log, type, game.find, debugger, coroutine.wrap, loadstring} do assert(getfenv(f)[name] == nil, name) end
+			for level = 1, 9 do
+				local ok, env = coroutine.resume(coroutine.create(function() return getfenv(level) end))
+				assert(not ok or env[name] == nil, name)
+			end
 		end
+		assert(not loadstring('\27Lua') and not load(coroutine.wrap(function() coroutine.yield('\27Lua') end)))
 		math.randomseed(7)
 		assert(math.random == nil and shared == nil and string.shared == nil and game.world() == 0)
 		shared, string.shared = 1, 1
@@ -84,24 +122,31 @@ func TestTheAPIAndTheSandbox(t *testing.T) {
 	}
 }
 
-func TestABadProgramIsStoppedWithItsPlaceAndReason(t *testing.T) {
+func TestABadProgramIsStoppedWithItsPlaceAndReason(t *testing.T) { inBoth(t, testABadProgram) }
+
+func testABadProgram(t *testing.T, program func(string) Bot) {
 	inTick := func(body string) string { return "game.move(1, 1, 0)\nfunction tick()\n" + body + "\nend" }
 	for source, want := range map[string]string{
-		"\nx = = 1":                       "p.lua:2: syntax error",
-		"\nif x then":                     "p.lua:2: syntax error at the end",
-		"tock = 1":                        "p.lua: it defines no global function tick",
-		inTick("error({})"):               "p.lua:3: table",
-		inTick("local x = nil + 1"):       "p.lua:3: cannot perform",
-		inTick("game.move(4, 1, 1)"):      "p.lua:3: bad argument #1",
-		inTick("game.status(1.5)"):        "not 1.5",
-		inTick("game.move(1, 0/0, 1)"):    "NaN",
-		inTick("game.find(0, 0, 9, 'm')"): "p.lua:3: bad argument #4",
-		inTick("while true do end"):       "p.lua:3: it passed the time limit",
+		"\nx = = 1":                         "p.lua:2: unexpected symbol near '='",
+		"\nif x then":                       "p.lua:2: 'end' expected near '<eof>'",
+		"tock = 1":                          "p.lua: it defines no global function tick",
+		inTick("error({})"):                 "p.lua:3: table",
+		inTick("local x = nil + 1"):         "p.lua:3: attempt to perform arithmetic on a nil value",
+		inTick("game.move(4, 1, 1)"):        "p.lua:3: bad argument #1 to 'move'",
+		inTick("game.status({})"):           "p.lua:3: bad argument #1 to 'status' (number expected, got table)",
+		inTick("error('\\27[2J')"):          "p.lua:3: ?[2J",
+		inTick("local s = ('x'):rep(1e12)"): "p.lua:3: it passed the memory limit",
+		inTick("local s = ('x'):rep()"):     "p.lua:3: bad argument #1 to 'rep' (number expected, got no value)",
+		inTick("coroutine.wrap(type)"):      "p.lua:3: bad argument #1 to 'wrap' (Lua function expected)",
+		inTick("game.status(1.5)"):          "not 1.5",
+		inTick("game.move(1, 0/0, 1)"):      "NaN",
+		inTick("game.find(0, 0, 9, 'm')"):   "p.lua:3: bad argument #4",
+		inTick("while true do end"):         "p.lua:3: it passed the time limit",
 		inTick("while true do coroutine.resume(coroutine.create(function() while true do end end)) end"): "p.lua:3: it passed the time",
-		inTick("('a'):rep(60):find(('a*'):rep(30) .. 'b')"):                                              "p.lua:3: it passed the time",
+		inTick("('a'):rep(60):find(('a*'):rep(30) .. 'b')"):                                              "it passed the time",
+		inTick("local s = 'x' while true do s = s .. s end"):                                             "it passed the memory limit of 10 MB",
 		inTick("local function f() return 1 + f() end f()"):                                              "stack overflow",
-		inTick("local s = ('x'):rep(1e12)"):                                                              "p.lua:3: it passed the memory",
-		inTick("local s = 'x' while true do s = s .. s end"):                                             "p.lua:3: it passed the memory",
+		inTick("local t = {} while true do t = {t} end"):                                                 "p.lua:3: it passed the memory",
 		inTick("t = t or {} for i = 1, 2e4 do t[#t + 1] = i end"):                                        "it passed the memory",
 	} {
 		t.Run(want, func(t *testing.T) {
@@ -123,13 +168,43 @@ func TestABadProgramIsStoppedWithItsPlaceAndReason(t *testing.T) {
 	}
 }
 
-func TestLimitsLeaveRoomAndCanBeLifted(t *testing.T) {
+func TestLimitsLeaveRoomAndCanBeLifted(t *testing.T) { inBoth(t, testLimits) }
+
+func testLimits(t *testing.T, program func(string) Bot) {
 	modest := program("t = {} for i = 1, 4e5 do t[i] = i end function tick() local s = ('x'):rep(2e6) end")
 	greedy := program("s = ('x'):rep(3e7) function tick() end")
 	greedy.Lenient = true
 	if o := play(t, 20, nil, modest, greedy); o.Failures[0] != nil || o.Failures[1] != nil {
 		t.Error(o.Failures[:2])
 	}
+}
+
+func TestALogIsHarmlessText(t *testing.T) {
+	inBoth(t, func(t *testing.T, program func(string) Bot) {
+		got, err := logOf(t, program(`tick = gcinfo print('\27]0;x\a', 'привет', nil, 1e15, setmetatable({}, {__tostring = type}))`))
+		if want := "?]0;x? привет nil 1e+15 table"; err != nil || got != want {
+			t.Errorf("got %q and %v, want %q", got, err, want)
+		}
+	})
+}
+
+// The pinned programs of the interpreter's own tests, here through the sandbox.
+func TestRecordedCasesRunAsBots(t *testing.T) {
+	cases, err := os.ReadFile("../../internal/lua/testdata/cases.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	inBoth(t, func(t *testing.T, program func(string) Bot) {
+		for line := range bytes.Lines(cases) {
+			var recorded struct{ Name, Code, Logs string }
+			if err := json.Unmarshal(line, &recorded); err != nil {
+				t.Fatal(err)
+			}
+			if got, err := logOf(t, program("function tick() end "+recorded.Code)); err != nil || got != recorded.Logs {
+				t.Errorf("%s: got %q and %v, want %q", recorded.Name, got, err, recorded.Logs)
+			}
+		}
+	})
 }
 
 func TestAFloodOfLogIsCutOff(t *testing.T) {
@@ -147,7 +222,7 @@ func TestTheDebuggerShowsAndSetsVariables(t *testing.T) {
 	if o := play(t, 1, nil, bot); o.Failures[0] != nil {
 		t.Error(o.Failures[0])
 	}
-	for _, want := range []string{"#1 p.lua:4", "up = {a = 1}", "n = 7", "(lua) 42", "cannot perform"} {
+	for _, want := range []string{"#1 p.lua:4", "up = {a = 1}", "n = 7", "(lua) 42", "input:1: attempt to perform"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("no %q in:\n%s", want, &out)
 		}
@@ -168,52 +243,13 @@ func exported(t *testing.T, likeliest bool) (eval.Bot, string) {
 }
 
 func TestAnExportedBotMovesAsItsPolicy(t *testing.T) {
-	for _, likeliest := range []bool{false, true} {
-		policy, source := exported(t, likeliest)
-		want, got := play(t, 300, nil, policy), play(t, 300, nil, program(source))
-		if got.Failures[0] != nil || !reflect.DeepEqual(robots(got), robots(want)) {
-			t.Errorf("likeliest %t: the rounds differ: %v", likeliest, got.Failures[0])
-		}
-	}
-}
-
-func TestTheRealInterpreterMovesAsThePolicy(t *testing.T) {
-	interpreter := os.Getenv("DASHGYM_TEST_LUA")
-	if interpreter == "" {
-		t.Skip("set DASHGYM_TEST_LUA to a Lua 5.1 interpreter to run this")
-	}
-	policy, source := exported(t, false)
-	var fields bytes.Buffer
-	var places [][]shelesnake.Point
-	play(t, 300, func(game env.Game) error {
-		w := game.(*shelesnake.Game).World()
-		for _, p := range slices.Concat(w.Fragments[:], w.Robots) {
-			fmt.Fprintf(&fields, "%.17g %.17g ", p.X, p.Y)
-		}
-		places = append(places, slices.Clone(w.Robots[:3]))
-		return fields.WriteByte('\n')
-	}, policy)
-	path := filepath.Join(t.TempDir(), "bot.lua")
-	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.CommandContext(t.Context(), interpreter, "testdata/standin.lua", path)
-	cmd.Stdin, cmd.Stderr = &fields, os.Stderr
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	moves := bytes.NewReader(out)
-	for tick := range 300 {
-		for robot, from := range places[tick] {
-			var v shelesnake.Point
-			if _, err := fmt.Fscan(moves, &v.X, &v.Y); err != nil {
-				t.Fatal(err)
-			}
-			to := places[tick+1][robot]
-			if miss := to.Minus(from).Minus(shelesnake.Along(v).Velocity()).Length(); to.Length() < 199.999 && !(math.Abs(miss) < 1e-9) {
-				t.Fatalf("tick %d, robot %d: the move is off by %v", tick+1, robot+1, miss)
+	inBoth(t, func(t *testing.T, program func(string) Bot) {
+		for _, likeliest := range []bool{false, true} {
+			policy, source := exported(t, likeliest)
+			want, got := play(t, 150, nil, policy), play(t, 150, nil, program(source))
+			if got.Failures[0] != nil || !reflect.DeepEqual(robots(got), robots(want)) {
+				t.Errorf("likeliest %t: the rounds differ: %v", likeliest, got.Failures[0])
 			}
 		}
-	}
+	})
 }

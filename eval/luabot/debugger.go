@@ -5,7 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
+	"github.com/dashgym/dashgym/internal/harmless"
+	"github.com/dashgym/dashgym/internal/lua"
 )
 
 const debuggerHelp = `c, continue  go on
@@ -18,26 +19,21 @@ Anything else is Lua, which sees those variables and can set them.
 
 // A debugSession is one stop in the debugger.
 type debugSession struct {
-	state  *lua.LState
-	stack  []frame
+	state  *lua.State
+	stack  []lua.Level
 	chosen int
 }
 
-func (w *worker) debug(state *lua.LState) int {
+func (w *worker) debug() {
 	if !w.Debug {
-		return 0
+		return
 	}
-	s := debugSession{state: state}
-	for f := range frames(state) {
-		if !f.function.IsG {
-			s.stack = append(s.stack, f)
-		}
-	}
+	s := debugSession{state: w.state, stack: w.state.Levels()}
 	answer := fmt.Sprintf("Player %d stopped in tick %d at %s. Type help for the commands.\n%s%s",
-		w.Player, w.now.Tick, w.where(), s.calls(), s.variables())
+		w.Player, w.now.Tick, w.meter.where(), s.calls(), s.variables())
 	w.meter.without(func() {
 		for {
-			w.next.Prompt = answer + "(lua) "
+			w.next.Prompt = harmless.Text(answer) + "(lua) "
 			w.send()
 			var ask request
 			w.receive(&ask)
@@ -48,7 +44,6 @@ func (w *worker) debug(state *lua.LState) int {
 			answer = s.obey(line)
 		}
 	})
-	return 0
 }
 
 func (s *debugSession) obey(line string) string {
@@ -73,92 +68,84 @@ func (s *debugSession) obey(line string) string {
 
 func (s *debugSession) calls() string {
 	var text strings.Builder
-	for i, f := range s.stack {
-		fmt.Fprintf(&text, "  #%d %s:%d, in the function from line %d\n", i+1, f.Source, f.CurrentLine, f.LineDefined)
+	for i, level := range s.stack {
+		fmt.Fprintf(&text, "  #%d %s, in the function from line %d\n", i+1, level.Where, level.LineDefined)
 	}
 	return text.String()
 }
 
-type variable struct {
-	name  string
-	value lua.LValue
-	set   func(lua.LValue)
-}
-
 // scope lists the chosen call's variables. A later one hides an earlier one of the same name.
-func (s *debugSession) scope() (all []variable) {
+func (s *debugSession) scope() []lua.Variable {
 	if len(s.stack) == 0 {
 		return nil
 	}
-	f := s.stack[s.chosen]
-	for i, upvalue := range f.function.Upvalues {
-		all = append(all, variable{f.function.Proto.DbgUpvalues[i], upvalue.Value(), upvalue.SetValue})
-	}
-	count := 0
-	for name, value := range locals(s.state, f) {
-		count++
-		if number := count; !strings.HasPrefix(name, "(") {
-			all = append(all, variable{name, value, func(v lua.LValue) { s.state.SetLocal(f.Debug, number, v) }})
-		}
-	}
-	return all
+	return s.stack[s.chosen].Variables
 }
 
 func (s *debugSession) variables() string {
 	var text strings.Builder
 	for _, v := range s.scope() {
-		fmt.Fprintf(&text, "  %s = %s\n", v.name, show(v.value, 1))
+		fmt.Fprintf(&text, "  %s = %s\n", v.Name, show(*v.Value, 1))
 	}
 	return text.String()
 }
 
-func (s *debugSession) evaluate(line string) string {
-	state := s.state
-	chunk, err := state.Load(strings.NewReader("return "+line), "input")
-	if err != nil {
-		if chunk, err = state.Load(strings.NewReader(line), "input"); err != nil {
-			return strings.TrimSpace(errorText(err)) + "\n"
-		}
+// environment returns a table whose fields are the variables in scope, and then the globals.
+func (s *debugSession) environment() *lua.Table {
+	variables, globals := map[string]*lua.Value{}, s.state.Globals()
+	for _, v := range s.scope() {
+		variables[v.Name] = v.Value
 	}
-	lookUp := func() variable {
-		name := state.ToString(2)
-		found := variable{name, state.GetGlobal(name), func(v lua.LValue) { state.SetGlobal(name, v) }}
-		for _, v := range s.scope() {
-			if v.name == name {
-				found = v
+	env := s.state.NewTable(0, 0)
+	env.SetMetatable(s.state.Register(s.state.NewTable(0, 2), map[string]lua.Native{
+		"__index": func(c lua.Call) int {
+			if v := variables[c.Text(2)]; v != nil {
+				return c.Return(*v)
 			}
+			return c.Return(globals.Get(c.Arg(2)))
+		},
+		"__newindex": func(c lua.Call) int {
+			if v := variables[c.Text(2)]; v != nil {
+				*v = c.Arg(3)
+			} else {
+				globals.Set(lua.String(c.Text(2)), c.Arg(3))
+			}
+			return 0
+		},
+	}))
+	return env
+}
+
+func (s *debugSession) evaluate(line string) string {
+	chunk, err := s.state.Load("return "+line, "input")
+	if err != nil {
+		if chunk, err = s.state.Load(line, "input"); err != nil {
+			return err.Error() + "\n"
 		}
-		return found
 	}
-	chunk.Env = state.NewTable()
-	chunk.Env.Metatable = state.SetFuncs(state.NewTable(), map[string]lua.LGFunction{
-		"__index":    func(*lua.LState) int { state.Push(lookUp().value); return 1 },
-		"__newindex": func(*lua.LState) int { lookUp().set(state.Get(3)); return 0 },
-	})
-	top := state.GetTop()
-	defer state.SetTop(top)
-	if err := state.CallByParam(lua.P{Fn: chunk, NRet: lua.MultRet, Protect: true}); err != nil {
-		return errorText(err) + "\n"
+	chunk.SetEnv(s.environment())
+	results, err := s.state.Call(chunk.Value())
+	if err != nil {
+		return shorten(err.Error()) + "\n"
 	}
 	var text strings.Builder
-	for i := top + 1; i <= state.GetTop(); i++ {
-		fmt.Fprintln(&text, show(state.Get(i), 2))
+	for _, result := range results {
+		fmt.Fprintln(&text, show(result, 2))
 	}
 	return text.String()
 }
 
 // show writes a value, opening tables to the given depth.
-func show(value lua.LValue, depth int) string {
+func show(value lua.Value, depth int) string {
 	const maxItems = 12
-	if text, ok := value.(lua.LString); ok {
-		return strconv.Quote(shorten(string(text)))
+	if value.Kind() == lua.StringKind {
+		return strconv.Quote(shorten(value.String()))
 	}
-	table, ok := value.(*lua.LTable)
-	if !ok || depth == 0 {
+	if value.Table() == nil || depth == 0 {
 		return value.String()
 	}
 	var items []string
-	for key, item := table.Next(lua.LNil); key != lua.LNil; key, item = table.Next(key) {
+	for key, item := range value.Table().All() {
 		if len(items) == maxItems {
 			items = append(items, "...")
 			break

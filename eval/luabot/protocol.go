@@ -3,6 +3,7 @@ package luabot
 import (
 	"encoding/binary"
 	"math"
+	"strings"
 
 	"github.com/dashgym/dashgym/env/shelesnake"
 )
@@ -29,6 +30,33 @@ type reply struct {
 	Log      []string
 	Failure  string
 	Prompt   string // what the debugger has to say before it reads a line
+}
+
+// script returns the source as the standalone interpreter reads a file, whose first line may start with #.
+func (p Program) script() string {
+	if strings.HasPrefix(p.Source, "#") {
+		return "--" + p.Source
+	}
+	return p.Source
+}
+
+// timed reports whether a process that keeps silent may be killed.
+func (p Program) timed() bool { return !p.Lenient && !p.Debug }
+
+// processLimit returns the memory at which the program's process is killed.
+func (p Program) processLimit(strict int64) int64 {
+	if p.Lenient {
+		return lenientBytes
+	}
+	return strict
+}
+
+// locate makes sure that an error starts with a place in the program.
+func (p Program) locate(where, message string) string {
+	if strings.HasPrefix(message, p.Name+":") {
+		return message
+	}
+	return where + ": " + strings.TrimSpace(message)
 }
 
 func packPlaces(into []byte, places []shelesnake.Point) []byte {
