@@ -26,7 +26,7 @@ var seededPlay = []struct {
 }
 
 // play calls look before each step and after the last. The baseline plays the first seat of the even seeds.
-func play(t testing.TB, game env.Game, baseline string, seed uint64, look func(rewards []float32)) env.Status {
+func play(t testing.TB, game env.Game, baseline string, seed uint64, look func(rewards []float32)) {
 	t.Helper()
 	if err := game.Reset(env.Level{Seed: seed}); err != nil {
 		t.Fatal(err)
@@ -50,7 +50,6 @@ func play(t testing.TB, game env.Game, baseline string, seed uint64, look func(r
 		}
 		status = game.Step(actions, rewards)
 	}
-	return status
 }
 
 // Checkpoints depend on these numbers, and Python users on the grids. A change to either needs a new version.

@@ -8,6 +8,7 @@ package envtest
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -31,6 +32,7 @@ func Check(def env.Definition, settings env.Settings) error {
 	if err != nil {
 		return err
 	}
+	defer release(game)
 	c := checker{def: def, settings: settings, game: game, spec: game.Spec()}
 	if err := checkSpec(def, c.spec); err != nil {
 		return err
@@ -77,6 +79,7 @@ func (c *checker) episode(level env.Level, compare bool) (err error) {
 		}
 	}()
 	fresh, err := c.start(level, compare)
+	defer release(fresh)
 	if err != nil {
 		return err
 	}
@@ -127,6 +130,13 @@ func (c *checker) start(level env.Level, compare bool) (fresh env.Game, err erro
 		return nil, err
 	}
 	return fresh, fresh.Reset(level)
+}
+
+// release closes a game that holds something, such as a process.
+func release(game env.Game) {
+	if closer, ok := game.(io.Closer); ok {
+		_ = closer.Close() // the contract asks nothing of it
+	}
 }
 
 // pick chooses an action for each seat. One in twenty may be illegal, which has to be harmless.

@@ -43,7 +43,7 @@ func Span(name string, low, high int) Axis {
 // Edges returns the axis of [Layout.Buckets] or [Layout.Counts]. [Bucket] gives the index of a value.
 func Edges[T int | float64](name string, edges ...T) Axis {
 	for i := 1; i < len(edges); i++ {
-		if !(edges[i-1] < edges[i]) {
+		if edges[i] <= edges[i-1] {
 			panic(fmt.Sprintf("feature: the edges of %q do not rise: %v", name, edges))
 		}
 	}
