@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
 
 	"github.com/spf13/cobra"
@@ -18,10 +19,11 @@ type benchReport struct {
 	Cores   int                           `json:"cores"`
 	Kernels string                        `json:"kernels"`
 	Games   map[string][]bench.Comparison `json:"games"`
+	Layers  []bench.Comparison            `json:"layers,omitempty"`
 }
 
 func benchCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, layers bool
 	cmd := &cobra.Command{
 		Use:     "bench [GAME]",
 		Short:   "Measure the engine, the network and training, each beside a peer",
@@ -29,12 +31,13 @@ func benchCommand() *cobra.Command {
 		Args:    takes(0, 1),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	cmd.Flags().BoolVar(&layers, "layers", false, "measure the convolutional and the recurrent network, and no game but one that is named")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		if len(names) == 0 {
+		if len(names) == 0 && !layers {
 			names = env.Names()
 		}
 		out := cmd.OutOrStdout()
-		report := benchReport{runtime.GOMAXPROCS(0), nn.Kernels(), map[string][]bench.Comparison{}}
+		report := benchReport{Cores: runtime.GOMAXPROCS(0), Kernels: nn.Kernels(), Games: map[string][]bench.Comparison{}}
 		for _, name := range names {
 			game, err := lookupGame(name)
 			if err != nil {
@@ -52,17 +55,29 @@ func benchCommand() *cobra.Command {
 				}
 				report.Games[name] = append(report.Games[name], c)
 				if !asJSON {
-					fmt.Fprintf(out, "  %-8s %10s %-11s %6.2f times %s (%s)\n",
-						c.Name, commas(c.Rate), c.Unit, c.Ratio, c.Peer, commas(c.PeerRate))
+					printComparison(out, c)
 				}
+			}
+		}
+		if layers {
+			var err error
+			if report.Layers, err = bench.Layers(cmd.Context()); err != nil {
+				return err
 			}
 		}
 		if asJSON {
 			return printJSON(out, report)
 		}
+		for _, c := range report.Layers {
+			printComparison(out, c)
+		}
 		return nil
 	}
 	return cmd
+}
+
+func printComparison(out io.Writer, c bench.Comparison) {
+	fmt.Fprintf(out, "  %-13s %10s %-11s %6.2f times %s (%s)\n", c.Name, commas(c.Rate), c.Unit, c.Ratio, c.Peer, commas(c.PeerRate))
 }
 
 func benchmarks(game env.Definition) (all []func(context.Context) (bench.Comparison, error)) {

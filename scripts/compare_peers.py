@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import compare_peers_layers
 import numpy as np
 import torch
 from stable_baselines3 import PPO
@@ -152,6 +153,8 @@ def main() -> None:
     print(f"| On {CORES} cores | dashgym | Peer | Ratio |\n|---|---|---|---|")
     bench = {c["name"]: c["rate"] for c in ours("bench", "jsdash")["games"]["jsdash"]}
     report("Training step, samples/s on one thread", bench["network"], torch_step(), "PyTorch")
+    for title, mine, theirs in compare_peers_layers.comparisons():
+        report(title, mine, theirs, "PyTorch")
     report("256 games stepped from Python, steps/s", python_vector(), bench["vector"], "the same from Go")
     with tempfile.TemporaryDirectory() as folder:
         speed, seconds, settings = our_ppo(Path(folder, "run"), steps)

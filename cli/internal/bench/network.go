@@ -92,7 +92,7 @@ func multiplications(shape nn.Shape, inputs float64) float64 {
 
 // compareSteps times forward, backward and Adam on one thread. Both sides minimise the squares of their outputs.
 func compareSteps(ctx context.Context, c Comparison, shape nn.Shape, batch []*env.Observation, input []float32) (Comparison, error) {
-	ours, err := customStep(shape, batch)
+	ours, err := customStep(shape, nn.Batch{Observations: batch})
 	if err != nil {
 		return c, err
 	}
@@ -105,7 +105,7 @@ func compareSteps(ctx context.Context, c Comparison, shape nn.Shape, batch []*en
 	return c.compare(ctx, 5, repeating(cpuSeconds, ours), repeating(cpuSeconds, stock))
 }
 
-func customStep(shape nn.Shape, batch []*env.Observation) (func() (int, error), error) {
+func customStep(shape nn.Shape, batch nn.Batch) (func() (int, error), error) {
 	network, err := nn.New(shape, 1)
 	if err != nil {
 		return nil, err
@@ -118,7 +118,7 @@ func customStep(shape nn.Shape, batch []*env.Observation) (func() (int, error), 
 		return loss + value*value, 2 * value
 	}
 	return func() (int, error) {
-		_, err := optimiser.Step(nn.Batch{Observations: batch}, func(int) nn.Loss { return squares }, learningRate, 1)
-		return len(batch), err
+		_, err := optimiser.Step(batch, func(int) nn.Loss { return squares }, learningRate, 1)
+		return len(batch.Observations), err
 	}, err
 }
