@@ -80,6 +80,7 @@ type slot struct {
 	episode uint64
 	steps   int
 	running bool
+	copied  bool // the game came from CopyTo, which may therefore write over it
 }
 
 // NewVector makes the games. Call Reset before Step, and Close when done.

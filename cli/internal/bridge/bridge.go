@@ -1,10 +1,12 @@
 // Package bridge lets another program step a vector of games. Arrays lie in a file that both map into memory. The other
-// program sends a line for each request, and gets a line back when the arrays are ready: an empty one for a step.
-// It is private to the Python package, whose version has to match.
+// program sends a line for each request, and gets a line back when the arrays are ready: JSON, or an empty one if there
+// is nothing to say. It is private to the Python package, whose version has to match.
 package bridge
 
 import (
 	"bufio"
+	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,62 +16,91 @@ import (
 
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/eval/view"
-	"github.com/dashgym/dashgym/internal/hashrand"
 )
 
-const protocolVersion = 1
+const protocolVersion = 2
+
+// When a game whose episode has ended starts the next, in Gymnasium's words. With any other word, the caller resets it.
+const (
+	SameStep = "SameStep"
+	NextStep = "NextStep"
+)
+
+// Config says what is served.
+type Config struct {
+	Game         env.Definition
+	Settings     env.Settings
+	Games        int
+	Workers      int
+	Views        []string // none means the game's own choice
+	Levels       []string // seeds or files to draw from, in place of generated levels
+	Autoreset    string
+	BlankWaiting bool // saves working out what a seat sees while it is not acting
+}
 
 // A greeting is the first line sent.
 type greeting struct {
-	Protocol       int     `json:"protocol"`
-	Path           string  `json:"path"`
-	Arrays         []array `json:"arrays"`
-	Seats          int     `json:"seats"`
-	Actions        int     `json:"actions"`
-	Features       int     `json:"features"`
-	FeatureVersion int     `json:"feature_version"`
+	Protocol       int      `json:"protocol"`
+	Path           string   `json:"path"`
+	Arrays         []array  `json:"arrays"`
+	Views          []string `json:"views"`
+	Seats          int      `json:"seats"`
+	Actions        int      `json:"actions"`
+	Features       int      `json:"features"`
+	FeatureVersion int      `json:"feature_version"`
+	Codes          int      `json:"codes"`
+	Copies         bool     `json:"copies"` // save and restore work
 }
 
-// A request is any but a step, which is an empty line.
+// A request is any but a step, which is the line "step". Those from Replay on are about the first game.
 type request struct {
-	Seed   *uint64  `json:"seed"`   // reset, to the training levels that this fixes
-	Levels []uint64 `json:"levels"` // but first to these, one for each game
-	Render *int     `json:"render"`
+	Quit   bool           `json:"quit"`
+	Echo   int            `json:"echo"`  // is sent back, to find the end of the answers to requests that were given up
+	Reset  map[int]*level `json:"reset"` // these games, each to this level or else to its ticket's
+	Names  bool           `json:"names"`
+	Render *int           `json:"render"`
+	Style  string         `json:"style"` // of rendering: pixels, plain or coloured
+
+	Replay  [][]int `json:"replay"` // the actions of steps to make after the reset
+	Level   bool    `json:"level"`
+	Save    *int    `json:"save"` // the number of a copy to write over
+	Restore *int    `json:"restore"`
 }
 
-type bridge struct {
-	config env.VectorConfig
-	vector *env.Vector
-	shared *shared
-	reset  request
-	moves  []int
+// Serve answers requests until the input or the context ends.
+func Serve(ctx context.Context, config Config, in io.Reader, out io.Writer) error {
+	t, err := newTable(config)
+	if err != nil {
+		return err
+	}
+	defer t.shared.unlink()
+	done := make(chan error, 1)
+	go func() { // a read cannot be interrupted
+		defer close(done)
+		defer t.close()
+		done <- t.serve(bufio.NewReader(in), out)
+	}()
+	select {
+	case err := <-done:
+		<-done
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
-// Serve answers requests until the input ends.
-func Serve(config env.VectorConfig, viewName string, in io.Reader, out io.Writer) (err error) {
-	b := &bridge{config: config, reset: request{Seed: new(uint64)}}
-	config.Level = b.level
-	if viewName == gridView {
-		config.Ending = func(game int, ended env.Game) { b.shared.putGrid(b.shared.final, game, ended) }
-	}
-	if b.vector, err = env.NewVector(config); err != nil {
-		return err
-	}
-	defer b.vector.Close()
-	if _, err := b.vector.Reset(); err != nil {
-		return err
-	}
-	if b.shared, err = newShared(b.vector, config.Games, viewName); err != nil {
-		return err
-	}
-	defer b.shared.close()
-	spec, answers := b.vector.Spec(), json.NewEncoder(out)
-	err = answers.Encode(greeting{protocolVersion, b.shared.path, b.shared.arrays, spec.Seats, spec.Actions, spec.Features, spec.FeatureVersion})
-	lines := bufio.NewScanner(in)
-	lines.Buffer(nil, 1<<24)
-	for err == nil && lines.Scan() {
-		answer, failure := b.answer(lines.Bytes())
-		switch {
+var errQuit = errors.New("quit")
+
+func (t *table) serve(lines *bufio.Reader, out io.Writer) error {
+	answers := json.NewEncoder(out)
+	for err := answers.Encode(t.greeting()); err == nil; {
+		line, ended := lines.ReadBytes('\n')
+		if ended != nil {
+			return nil //nolint:nilerr // the other program has gone
+		}
+		switch answer, failure := t.answer(bytes.TrimSpace(line)); {
+		case errors.Is(failure, errQuit):
+			return nil
 		case failure != nil:
 			err = answers.Encode(map[string]string{"error": failure.Error()})
 		case answer != nil:
@@ -78,41 +109,84 @@ func Serve(config env.VectorConfig, viewName string, in io.Reader, out io.Writer
 			_, err = io.WriteString(out, "\n")
 		}
 	}
-	return err
+	return errors.New("the other program does not read the answers")
 }
 
-func (b *bridge) level(game int, episode uint64) env.Level {
-	if episode == 0 && game < len(b.reset.Levels) {
-		return env.Level{Seed: b.reset.Levels[game]}
+func (t *table) greeting() greeting {
+	var views []string
+	for _, v := range t.views {
+		views = append(views, v.name)
 	}
-	return env.Level{Seed: b.config.Game.TrainingSeed(hashrand.Uint64(*b.reset.Seed, uint64(game), episode))}
+	return greeting{
+		Protocol: protocolVersion, Path: t.shared.path, Arrays: t.shared.arrays, Views: views,
+		Seats: t.spec.Seats, Actions: t.spec.Actions, Features: t.spec.Features, FeatureVersion: t.spec.FeatureVersion,
+		Codes: t.spec.Grid.Codes, Copies: t.shards[0].vector.Save(0, new(env.SavedGame)),
+	}
 }
 
-func (b *bridge) answer(line []byte) (any, error) {
-	if len(line) == 0 {
-		b.moves = b.moves[:0]
-		for _, action := range b.shared.actions {
-			b.moves = append(b.moves, int(action))
-		}
-		return nil, b.shared.put(b.vector.Step(b.moves))
+func (t *table) answer(line []byte) (answer any, err error) {
+	defer catch(&err)
+	if string(line) == "step" {
+		return nil, t.step()
 	}
 	var r request
 	switch err := json.Unmarshal(line, &r); {
 	case err != nil:
 		return nil, err
-	case r.Seed != nil:
-		b.reset = r
-		return nil, b.shared.put(b.vector.Reset())
-	case r.Render != nil && *r.Render >= 0 && *r.Render < b.config.Games:
-		return render(b.vector.Game(*r.Render))
+	case r.Quit:
+		return nil, errQuit
+	case r.Echo != 0:
+		return map[string]int{"echo": r.Echo}, nil
+	case r.Reset != nil:
+		if err := t.reset(r.Reset); err != nil {
+			return nil, err
+		}
+		return nil, t.shards[0].replay(r.Replay)
+	case r.Save != nil:
+		return nil, t.shards[0].save(*r.Save)
+	case r.Restore != nil:
+		return nil, t.shards[0].restore(*r.Restore)
+	case r.Level:
+		_, current := t.shards[0].vector.Episode(0)
+		return current, nil
+	case r.Names:
+		return names(t.spec), nil
+	case r.Render != nil && *r.Render >= 0 && *r.Render < t.Games:
+		s, i := t.find(*r.Render)
+		return render(s.vector.Game(i), r.Style)
 	}
 	return nil, fmt.Errorf("%.60q is no request", line)
 }
 
-func render(game env.Game) (any, error) {
+// catch turns a game's panic into an error.
+func catch(err *error) {
+	if cause := recover(); cause != nil {
+		*err = env.Panicked(cause)
+	}
+}
+
+func names(spec env.Spec) map[string][]string {
+	list := func(count int, name func(int) string) []string {
+		all := make([]string, count)
+		for i := range all {
+			all[i] = name(i)
+		}
+		return all
+	}
+	return map[string][]string{
+		"actions":  list(spec.Actions, spec.ActionName),
+		"values":   list(spec.Values, spec.ValueName),
+		"features": list(spec.Features, func(i int) string { return spec.FeatureName(env.Feature(i)) }),
+	}
+}
+
+func render(game env.Game, style string) (any, error) {
 	drawer, ok := game.(env.Drawer)
 	if !ok {
 		return nil, errors.New("this game cannot be drawn")
+	}
+	if style != "pixels" {
+		return map[string]string{"text": view.Text(drawer.Draw(), style == "plain")}, nil
 	}
 	picture := view.Image(drawer.Draw())
 	pixels := image.NewRGBA(picture.Bounds())

@@ -1,20 +1,25 @@
 """The dashgym program as a child process, and the memory that is shared with it."""
 
 import contextlib
+import errno
 import json
 import mmap
+import numbers
 import os
 import select
 import shutil
 import subprocess
 import tempfile
 import weakref
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-PROTOCOL = 1
+PROTOCOL = 2
+CARRIED = Path(__file__).with_name("bin") / ("dashgym.exe" if os.name == "nt" else "dashgym")
+_LONGEST_WAIT = 2e6  # seconds; poll takes no more
 
 
 class ProgramError(RuntimeError):
@@ -22,8 +27,8 @@ class ProgramError(RuntimeError):
 
 
 def find() -> str:
-    """Returns the path of the program: the one in DASHGYM, or else the one on the path."""
-    name = os.environ.get("DASHGYM") or "dashgym"
+    """Returns the path of the program: the one in DASHGYM, or else the package's own, or else the one on the path."""
+    name = os.environ.get("DASHGYM") or (str(CARRIED) if CARRIED.exists() else "dashgym")
     path = shutil.which(name)
     if path is None:
         raise ProgramError(
@@ -36,25 +41,35 @@ def find() -> str:
 def _stop(process: subprocess.Popen[bytes], files: list[IO[bytes]], owner: int) -> None:
     if os.getpid() != owner:  # a forked copy must not end its parent's program
         return
+    with contextlib.suppress(OSError):  # closing is not enough while a forked child holds the pipe too
+        if os.name != "nt":
+            os.set_blocking(files[0].fileno(), False)
+        files[0].write(b'\n{"quit": true}\n')
     for file in files:
         with contextlib.suppress(OSError):
             file.close()
-    try:
-        process.wait(1)
-    except subprocess.TimeoutExpired:
-        process.kill()
-        process.wait()
+    for end in (process.terminate, process.kill):
+        try:
+            process.wait(1)
+            return
+        except subprocess.TimeoutExpired:
+            end()
+    process.wait()
 
 
 class Program:
     """A running `dashgym bridge`. It ends when this is closed or collected, or when Python ends in any way."""
 
-    def __init__(self, arguments: list[str], games: int, timeout: float) -> None:
-        self._timeout = timeout
+    def __init__(self, arguments: list[str], timeout: float | None) -> None:
+        if timeout is not None and not (isinstance(timeout, numbers.Real) and timeout > 0):
+            raise ValueError(f"timeout is {timeout!r}: want seconds above 0, or None for no limit")
+        self._timeout = None if timeout is None or timeout > _LONGEST_WAIT else float(timeout)
+        self._owner, self._echoes, self._awaited = os.getpid(), 0, False
+        command = [find(), "bridge", *arguments]
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (close does it)
         try:
             self._process = subprocess.Popen(
-                [find(), "bridge", f"--games={games}", *arguments],
+                command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._errors,
@@ -65,61 +80,82 @@ class Program:
             raise ProgramError(f"the dashgym program did not start: {error}") from error
         assert self._process.stdin and self._process.stdout
         self._to, self._from = self._process.stdin, self._process.stdout
-        self._stop = weakref.finalize(self, _stop, self._process, [self._to, self._from, self._errors], os.getpid())
+        self._stop = weakref.finalize(self, _stop, self._process, [self._to, self._from, self._errors], self._owner)
         self._poll = select.poll() if hasattr(select, "poll") else None  # Windows cannot wait on a pipe
         if self._poll:
             self._poll.register(self._from, select.POLLIN)
-        self.about: dict[str, Any] = self._exchange(b"")
-        if self.about.get("protocol") != PROTOCOL:
-            raise self._fail("is of another version than this package")
-        self.arrays = self._map(games)
+        try:
+            self.about: dict[str, Any] = self.send(b"")
+            if self.about.get("protocol") != PROTOCOL:
+                raise self._fail("is of another version than this package")
+            self.arrays = self._map()
+        except BaseException:
+            self.close()
+            raise
 
-    def _map(self, games: int) -> dict[str, NDArray[Any]]:
+    def _map(self) -> dict[str, NDArray[Any]]:
         with open(self.about["path"], "r+b") as file:
             memory = mmap.mmap(file.fileno(), 0)
         with contextlib.suppress(OSError):  # on Windows the program removes it as it ends
             os.remove(self.about["path"])
-        rows = [games] if self.about["seats"] == 1 else [games, self.about["seats"]]
-        return {a["name"]: np.ndarray(rows + a["shape"], a["type"], memory, a["offset"]) for a in self.about["arrays"]}
+        return {a["name"]: np.ndarray(a["shape"], a["type"], memory, a["offset"]) for a in self.about["arrays"]}
 
-    def step(self) -> None:
-        self._exchange(b"\n")
+    @property
+    def alive(self) -> bool:
+        return self._stop.alive
 
-    def ask(self, **request: object) -> dict[str, Any]:
-        return self._exchange(json.dumps(request).encode() + b"\n")
-
-    def close(self) -> None:
-        self._stop()
-
-    def _exchange(self, request: bytes) -> dict[str, Any]:
+    def claim(self) -> None:
+        """Makes sure that the arrays are this process's to use. Call it before writing to them."""
+        if os.getpid() != self._owner:
+            raise ProgramError("this environment belongs to the process that made it: make another after a fork")
         if not self._stop.alive:
             raise ProgramError("the environment is closed")
+        if self._awaited:
+            # An exception has cut a request short, and what is left of it or of its answer is still in the pipes.
+            self._echoes += 1
+            echo = b'{"echo":%d}\n' % self._echoes
+            self._talk(b"\n" + echo, echo)
+            self._awaited = False
+
+    def ask(self, **request: object) -> dict[str, Any]:
+        self.claim()
+        return self.send(json.dumps(request).encode() + b"\n")
+
+    def send(self, request: bytes) -> dict[str, Any]:
+        """Is `ask` for a request that is already a line, after `claim`."""
+        self._awaited = True
+        line = self._talk(request, b"\n")
+        self._awaited = False
+        if line == b"\n":
+            return {}
         try:
-            line = self._talk(request)
-            answer: dict[str, Any] = json.loads(line) if len(line) > 1 else {}
-        except OSError:
-            raise self._fail("has ended") from None
-        except ValueError:
+            answer: dict[str, Any] = json.loads(line)
+        except (json.JSONDecodeError, UnicodeDecodeError):
             raise self._fail("does not speak this package's protocol") from None
-        except KeyboardInterrupt:  # an answer is still on its way, and would be taken for the next
-            self.close()
-            raise
         if "error" in answer:
             raise ValueError(answer["error"])
         return answer
 
-    def _talk(self, request: bytes) -> bytearray:
-        while request:
-            request = request[self._to.write(request) :]
-        line = bytearray()
-        while not line.endswith(b"\n"):
-            if self._poll and not self._poll.poll(self._timeout * 1000):
+    def close(self) -> None:
+        self._stop()
+
+    def _talk(self, request: bytes, end: bytes) -> bytearray:
+        try:
+            while request:
+                request = request[self._to.write(request) :]
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # a signal's handler may raise TimeoutError, say
+                raise
+            raise self._fail("has ended") from None
+        answer = bytearray()
+        while not answer.endswith(end):
+            if self._poll and self._timeout and not self._poll.poll(self._timeout * 1000):
                 raise self._fail(f"did not answer within {self._timeout:g} seconds")
             chunk = self._from.read(1 << 16)
             if not chunk:
-                raise BrokenPipeError
-            line += chunk
-        return line
+                raise self._fail("has ended")
+            answer += chunk
+        return answer
 
     def _fail(self, what: str) -> ProgramError:
         self._errors.seek(0)

@@ -1,153 +1,244 @@
-"""One game, and many at once. docs/python.md describes the observations and the keywords."""
+"""One side of one game, and of many at once. docs/python.md describes the observations and the keywords."""
 
-import base64
+import inspect
+import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium import spaces
+from gymnasium.utils.seeding import np_random
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from dashgym._program import Program
+from dashgym._games import (
+    METADATA,
+    TERMINATED,
+    TRUNCATED,
+    Described,
+    Games,
+    Info,
+    check_options,
+    name_level,
+    own_ticket,
+)
+from dashgym._match import Match, State
+from dashgym._spaces import action_space
+from dashgym._views import Array
 
-Array = NDArray[Any]
-Info = dict[str, Any]
+__all__ = ["Array", "Env", "Info", "VectorEnv"]
 
-_TERMINATED, _TRUNCATED = 1, 2
-_METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 10}
+_ADVICE = "pass autoreset_mode=gymnasium.vector.AutoresetMode.NEXT_STEP when you make the vector"
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Array, ArrayLike, Array]):
-    """Games that the program steps together. One that ends is reset in the same step."""
+class _SameStepMetadata(dict[str, Any]):
+    """Tells a user what to do when a wrapper that needs next-step resets asks for the mode.
 
-    metadata = _METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
+    Gymnasium 1.2 gives no other chance to: one of them miscounts in silence, and the other fails a bare assertion.
+    """
+
+    def __getitem__(self, key: str) -> Any:
+        frame = inspect.currentframe() if key == "autoreset_mode" else None
+        asker = frame.f_back.f_locals.get("self") if frame and frame.f_back else None
+        if isinstance(asker, gymnasium.wrappers.vector.NormalizeObservation):
+            raise ValueError(f"NormalizeObservation needs next-step resets: {_ADVICE}")
+        if isinstance(asker, gymnasium.wrappers.vector.RecordEpisodeStatistics):
+            warnings.warn(f"RecordEpisodeStatistics may miss the first step of episodes: {_ADVICE}", stacklevel=3)
+        return super().__getitem__(key)
+
+
+class VectorEnv(Described, gymnasium.vector.VectorEnv[Any, ArrayLike, Array]):
+    """Games that the program steps together.
+
+    The keywords are view, against, settings, levels, max_episode_steps, workers, render_mode and timeout. Without
+    autoreset_mode, a game that ends is reset in the same step.
+    """
+
+    metadata = METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
+    _seating: Sequence[str] = ()
 
     def __init__(
-        self,
-        game: str,
-        num_envs: int = 1,
-        *,
-        view: Literal["features", "multi_hot", "grid"] = "features",
-        against: str | None = None,
-        settings: Mapping[str, object] | None = None,
-        workers: int | None = None,
-        render_mode: str | None = None,
-        timeout: float = 60,
+        self, game: str, num_envs: int = 1, *, autoreset_mode: AutoresetMode | str | None = None, **keywords: Any
     ) -> None:
-        if render_mode not in (None, "rgb_array"):
-            raise ValueError(f"render_mode is {render_mode!r}: want None or 'rgb_array'")
-        flags = {"view": view, "against": against, "workers": workers}
-        arguments = [f"--{name}={value}" for name, value in flags.items() if value is not None]
-        arguments += [f"--set={key}={value}" for key, value in (settings or {}).items()]
-        self._program = Program([*arguments, "--", game], num_envs, timeout)
-        self._arrays, about = self._program.arrays, self._program.about
-        self._started = False
-        self.game, self.num_envs, self.render_mode = game, num_envs, render_mode
-        self.features: int = about["features"]
-        self.feature_version: int = about["feature_version"]
-
-        shape = self._arrays["observations"].shape[1:]
-        self._dtype: type[np.int32 | np.uint8] = np.int32 if view == "features" else np.uint8
-        high = {"features": self.features, "multi_hot": 1, "grid": 255}[view]
-        self.single_observation_space = spaces.Box(0, high, shape, self._dtype)
-        seats, actions = about["seats"], about["actions"]
-        self.single_action_space = spaces.Discrete(actions) if seats == 1 else spaces.MultiDiscrete([actions] * seats)
+        self.autoreset_mode = AutoresetMode(autoreset_mode or AutoresetMode.SAME_STEP)
+        self._games = games = Games(game, num_envs, self.autoreset_mode, self._seating, **keywords)
+        self._program, self._arrays = games.program, games.arrays
+        self._same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
+        self._like_sync = autoreset_mode is not None
+        self._randoms: dict[int, np.random.Generator] = {}  # of the games that have their own, as in SyncVectorEnv
+        self._scored: int | slice = slice(None) if self._seating else 0
+        self._describe(game, games)
+        self.num_envs = num_envs
+        self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
+        if self._same_step:
+            self.metadata = _SameStepMetadata(self.metadata)
+        self.single_observation_space = games.side_space
+        self.single_action_space = action_space(games.about["actions"], games.side_shape)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.action_space = action_space(games.about["actions"], (num_envs, *games.side_shape))
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
-        """Starts on training levels that the seed fixes, or first on those in options["levels"], one for each game."""
-        super().reset(seed=seed)
-        levels: Sequence[int] = (options or {}).get("levels", [])
-        if len(levels) not in (0, self.num_envs) or not all(0 <= level < 2**63 for level in levels):
-            raise ValueError(f"want {self.num_envs} levels, each a seed from 0 up, and got {levels}")
-        self._program.ask(seed=int(self.np_random.integers(2**63)), levels=[int(level) for level in levels])
-        self._started = True
-        return self._arrays["observations"].astype(self._dtype), self._info()
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Any, Info]:
+        """Starts on training levels that the seed fixes.
 
-    def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, Info]:
-        if not self._started:
-            raise gymnasium.error.ResetNeeded("call reset before step")
-        chosen = np.asarray(actions)
-        if chosen.shape != self.action_space.shape or chosen.dtype.kind not in "iu":
-            raise ValueError(
-                f"want whole numbers in the shape {self.action_space.shape}, not {chosen.dtype} {chosen.shape}"
-            )
-        self._arrays["actions"][:] = chosen
-        self._program.step()
-        status, info = self._by_game("status")[:, 0], self._info()
-        if status.any():
-            ended = status != 0
-            final = np.full(self.num_envs, None, object)
-            for game in np.flatnonzero(ended):
-                final[game] = self._arrays["final"][game].astype(self._dtype)
-            final_info = {"score": info["score"], "_score": ended}
-            info |= {"final_obs": final, "_final_obs": ended, "final_info": final_info, "_final_info": ended}
-            info["score"] = np.where(ended, 0, info["score"])
-        rewards = self._by_game("rewards").sum(axis=1, dtype=np.float64)
-        observations = self._arrays["observations"].astype(self._dtype)
-        return observations, rewards, status == _TERMINATED, status == _TRUNCATED, info
+        The options are "levels", a seed or a file for each game's first episode, "level", the same for all games, and
+        "reset_mask", which is true for the only games to reset.
+        """
+        chosen, levels = self._read_options(check_options(options, "levels", "level", "reset_mask"))
+        seeds = None if seed is None or np.ndim(seed) == 0 else list(np.asarray(seed, object))
+        if seeds is not None and len(seeds) != self.num_envs:
+            raise ValueError(f"want one seed or {self.num_envs}, not {len(seeds)}")
+        self._program.claim()
+        if not chosen.all():
+            self._games.check_ready()
+        self._games.ready = False
+        if seeds is None:
+            super().reset(seed=seed)  # type: ignore[arg-type]
+        self._seed(np.flatnonzero(chosen).tolist(), self._np_random_seed if seed is not None else None, seeds)
+        self._program.ask(reset={game: levels[game] for game in np.flatnonzero(chosen).tolist()})
+        return self._finish(), self._info(chosen)
+
+    def step(self, actions: ArrayLike) -> tuple[Any, Array, Array, Array, Info]:
+        games, status = self._games, self._arrays["status"]
+        games.check_ready()
+        if self.autoreset_mode == AutoresetMode.DISABLED and status.any():
+            raise gymnasium.error.ResetNeeded('a game has ended: call reset with options={"reset_mask": ended}')
+        self._arrays["actions"][:, games.side] = games.check_actions(actions, (self.num_envs, *games.side_shape))
+        games.ready = False
+        self._program.send(b"step\n")
+        info = self._info(np.ones(self.num_envs, bool))
+        if self._same_step and status.any():
+            info |= self._final_info(status != 0)
+        rewards = self._arrays["rewards"].astype(np.float64)
+        terminated, truncated = status == TERMINATED, status == TRUNCATED
+        return self._finish(), rewards if self._seating else rewards.sum(1), terminated, truncated, info
 
     def action_masks(self) -> Array:
         """Is true for each action that is legal."""
-        return self._arrays["legal"].astype(bool)
+        self._program.claim()
+        return self._arrays["legal"][:, self._games.side].astype(bool)
 
-    def render(self) -> tuple[Array, ...] | None:  # type: ignore[override]
-        return tuple(self._picture(game) for game in range(self.num_envs)) if self.render_mode else None
+    def render(self) -> tuple[Any, ...] | None:
+        """Gives a frame of each game. In the mode human it shows the first game alone."""
+        if self.render_mode in (None, "human"):
+            self._games.render(0)
+            return None
+        return tuple(self._games.render(game) for game in range(self.num_envs))
 
     def close_extras(self, **kwargs: object) -> None:
         if hasattr(self, "_program"):  # this is also called when __init__ has failed
             self._program.close()
 
-    def _by_game(self, name: str) -> Array:
-        return self._arrays[name].reshape(self.num_envs, -1)
+    def __getstate__(self) -> None:
+        raise TypeError("a vector cannot be copied or pickled, but a dashgym.Env can")
 
-    def _info(self) -> Info:
-        everywhere = np.ones(self.num_envs, bool)
-        mask, score = self._arrays["legal"].copy(), self._by_game("scores")[:, 0].copy()
-        return {"action_mask": mask, "_action_mask": everywhere, "score": score, "_score": everywhere}
+    def _read_options(self, options: Mapping[str, Any]) -> tuple[Array, list[Info | None]]:
+        chosen = np.array(options.get("reset_mask", np.ones(self.num_envs, bool)))
+        if chosen.dtype != bool or chosen.shape != (self.num_envs,):
+            raise ValueError(f"reset_mask has to be {self.num_envs} booleans, not {chosen.dtype} {chosen.shape}")
+        levels = options.get("levels", [])
+        if "level" in options and "levels" in options:
+            raise ValueError("give level or levels, not both")
+        if isinstance(levels, str) or not hasattr(levels, "__len__") or len(levels) not in (0, self.num_envs):
+            raise ValueError(f"want {self.num_envs} levels, each a seed or a file, and got {levels!r}")
+        return chosen, list(map(name_level, levels)) or [name_level(options.get("level"))] * self.num_envs
 
-    def _picture(self, game: int) -> Array:
-        answer = self._program.ask(render=game)
-        pixels = np.frombuffer(base64.b64decode(answer["rgba"]), np.uint8)
-        return pixels.reshape(answer["height"], -1, 4)[..., :3].copy()
+    def _seed(self, games: list[int], seed: int | None, seeds: list[int | None] | None) -> None:
+        """Writes the tickets that fix the games' levels."""
+        tickets = self._arrays["tickets"]
+        if seeds is None and not self._like_sync and (seed is not None or not self._randoms):
+            tickets[games, 0], tickets[games, 1], tickets[games, 2] = self.np_random.integers(2**63), games, 0
+            self._randoms = {game: self._randoms[game] for game in self._randoms.keys() - games}
+            return
+        for game in games:
+            own = seeds[game] if seeds else None if seed is None else seed + game
+            if own is not None or game not in self._randoms:
+                self._randoms[game] = np_random(own)[0]
+                tickets[game] = own_ticket(self._randoms[game])
+
+    def _finish(self) -> Any:
+        if self._randoms:  # a ticket has to be there before its game ends
+            tickets = self._arrays["tickets"]
+            for game in self._randoms.keys() & np.flatnonzero(tickets[:, 2]).tolist():
+                tickets[game] = own_ticket(self._randoms[game])
+        observations = self._games.observe((slice(None), self._games.side))
+        self._games.finish()
+        return observations
+
+    def _info(self, where: Array, prefix: str = "") -> Info:
+        mask = self._arrays[prefix + "legal"][:, self._games.side].copy()
+        info = {"action_mask": mask, "score": self._arrays[prefix + "scores"][:, self._scored].copy()}
+        if self._seating and not prefix:
+            info["acting"] = self._arrays["acting"].copy()
+        if prefix:
+            mask[~where], info["score"][~where] = 0, 0
+        return info | {"_" + key: where.copy() for key in info}
+
+    def _final_info(self, ended: Array) -> Info:
+        final = np.full(self.num_envs, None, object)
+        for game in np.flatnonzero(ended):
+            final[game] = self._games.observe((game, self._games.side), "final_")
+        final_info = self._info(ended, "final_")
+        return {"final_obs": final, "_final_obs": ended, "final_info": final_info, "_final_info": ended.copy()}
 
 
-class Env(gymnasium.Env[Array, ArrayLike]):
-    """One game. It takes the keywords of VectorEnv."""
+class Env(Described, gymnasium.Env[Any, ArrayLike]):
+    """One game. It takes the keywords of VectorEnv, and can be copied with copy.deepcopy and pickled."""
 
-    metadata = _METADATA
+    metadata = METADATA
 
     def __init__(self, game: str, *, render_mode: str | None = None, **keywords: Any) -> None:
-        self._vector = VectorEnv(game, 1, render_mode=render_mode, **keywords)
-        self.render_mode = render_mode
-        self.features, self.feature_version = self._vector.features, self._vector.feature_version
-        self.observation_space = self._vector.single_observation_space
-        self.action_space = self._vector.single_action_space
+        self._match = Match(game, (), keywords | {"render_mode": render_mode})
+        games = self._match.games
+        self._describe(game, games)
+        self.observation_space = games.side_space
+        self.action_space = action_space(games.about["actions"], games.side_shape)
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
-        """Starts on a training level that the seed fixes, or on the level whose own seed is options["level"]."""
+    @property
+    def _games(self) -> Games:  # type: ignore[override]
+        return self._match.games
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
+        """Starts on a training level that the seed fixes, or on options["level"]: a level's own seed, or a file."""
+        level = check_options(options, "level").get("level")
         super().reset(seed=seed)
-        levels = [options["level"]] if options and "level" in options else []
-        observations, info = self._vector.reset(seed=int(self.np_random.integers(2**63)), options={"levels": levels})
-        return observations[0], {"action_mask": info["action_mask"][0], "score": float(info["score"][0])}
+        self._match.reset(self.np_random, level)
+        return self._look()
 
-    def step(self, action: ArrayLike) -> tuple[Array, float, bool, bool, Info]:
-        observations, rewards, terminated, truncated, info = self._vector.step(np.asarray(action)[None])
-        observation, score = info.get("final_obs", observations)[0], info.get("final_info", info)["score"][0]
-        own = {"action_mask": info["action_mask"][0], "score": float(score)}
-        return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), own
+    def step(self, action: ArrayLike) -> tuple[Any, float, bool, bool, Info]:
+        match, games = self._match, self._match.games
+        games.check_ready()
+        chosen = games.check_actions(action, games.side_shape)
+        if match.status:
+            warnings.warn("step after the end of an episode starts the next one: call reset", stacklevel=2)
+            match.reset(None)
+        match.step(chosen)
+        (observation, info), status = self._look(), match.status
+        return observation, sum(games.arrays["rewards"][0].tolist()), status == TERMINATED, status == TRUNCATED, info
+
+    def save_state(self) -> State:
+        """Returns the present moment of the episode, for restore_state."""
+        return self._match.save()
+
+    def restore_state(self, state: State) -> tuple[Any, Info]:
+        """Goes back or forward to a saved moment, and returns its observation and info."""
+        self._match.restore(state)
+        return self._look()
 
     def action_masks(self) -> Array:
         """Is true for each action that is legal. With a team, the seats' masks follow one another."""
-        return self._vector.action_masks().reshape(-1)
+        self._games.program.claim()
+        return self._games.arrays["legal"].astype(bool).reshape(-1)
 
-    def render(self) -> Array | None:  # type: ignore[override]
-        pictures = self._vector.render()
-        return pictures[0] if pictures else None
+    def render(self) -> Any:
+        return self._games.render(0)
 
     def close(self) -> None:
-        self._vector.close()
+        self._games.program.close()
+
+    def _look(self) -> tuple[Any, Info]:
+        games = self._match.games
+        info = {"action_mask": games.arrays["legal"][0, games.side].copy(), "score": games.arrays["scores"].item(0)}
+        return games.observe((0, games.side)), info

@@ -1,0 +1,4 @@
+package classic
+
+// CopiesExactly implements env.ExactCopier.
+func (*cartPole) CopiesExactly() bool { return true }

@@ -1,0 +1,4 @@
+package jsdash
+
+// CopiesExactly implements env.ExactCopier.
+func (*Game) CopiesExactly() bool { return true }
