@@ -74,42 +74,40 @@ func Serve(ctx context.Context, config Config, in io.Reader, out io.Writer) erro
 		return err
 	}
 	defer t.shared.unlink()
-	done := make(chan error, 1)
+	done := make(chan struct{})
 	go func() { // a read cannot be interrupted
 		defer close(done)
 		defer t.close()
-		done <- t.serve(bufio.NewReader(in), out)
+		t.serve(bufio.NewReader(in), out)
 	}()
 	select {
-	case err := <-done:
-		<-done
-		return err
+	case <-done:
 	case <-ctx.Done():
-		return ctx.Err()
 	}
+	return ctx.Err()
 }
 
 var errQuit = errors.New("quit")
 
-func (t *table) serve(lines *bufio.Reader, out io.Writer) error {
+// serve returns when it is asked to, or when a pipe breaks, which means that the other program has gone.
+func (t *table) serve(lines *bufio.Reader, out io.Writer) {
 	answers := json.NewEncoder(out)
-	for err := answers.Encode(t.greeting()); err == nil; {
-		line, ended := lines.ReadBytes('\n')
-		if ended != nil {
-			return nil //nolint:nilerr // the other program has gone
+	for broken := answers.Encode(t.greeting()); broken == nil; {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			return
 		}
-		switch answer, failure := t.answer(bytes.TrimSpace(line)); {
-		case errors.Is(failure, errQuit):
-			return nil
-		case failure != nil:
-			err = answers.Encode(map[string]string{"error": failure.Error()})
+		switch answer, err := t.answer(bytes.TrimSpace(line)); {
+		case errors.Is(err, errQuit):
+			return
+		case err != nil:
+			broken = answers.Encode(map[string]string{"error": err.Error()})
 		case answer != nil:
-			err = answers.Encode(answer)
+			broken = answers.Encode(answer)
 		default:
-			_, err = io.WriteString(out, "\n")
+			_, broken = io.WriteString(out, "\n")
 		}
 	}
-	return errors.New("the other program does not read the answers")
 }
 
 func (t *table) greeting() greeting {

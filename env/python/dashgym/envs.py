@@ -10,6 +10,7 @@ import numpy as np
 from gymnasium.utils.seeding import np_random
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
+from gymnasium.wrappers import vector as wrappers
 from numpy.typing import ArrayLike
 
 from dashgym._games import (
@@ -35,16 +36,19 @@ _ADVICE = "pass autoreset_mode=gymnasium.vector.AutoresetMode.NEXT_STEP when you
 class _SameStepMetadata(dict[str, Any]):
     """Tells a user what to do when a wrapper that needs next-step resets asks for the mode.
 
-    Gymnasium 1.2 gives no other chance to: one of them miscounts in silence, and the other fails a bare assertion.
+    Gymnasium 1.2 gives no other chance to: its observation wrappers fail a bare assertion, and its episode statistics
+    miscount in silence.
     """
 
     def __getitem__(self, key: str) -> Any:
-        frame = inspect.currentframe() if key == "autoreset_mode" else None
-        asker = frame.f_back.f_locals.get("self") if frame and frame.f_back else None
-        if isinstance(asker, gymnasium.wrappers.vector.NormalizeObservation):
-            raise ValueError(f"NormalizeObservation needs next-step resets: {_ADVICE}")
-        if isinstance(asker, gymnasium.wrappers.vector.RecordEpisodeStatistics):
-            warnings.warn(f"RecordEpisodeStatistics may miss the first step of episodes: {_ADVICE}", stacklevel=3)
+        frame = inspect.currentframe() if key == "autoreset_mode" and gymnasium.__version__.startswith("1.2.") else None
+        if frame and frame.f_back:
+            asker, code = frame.f_back.f_locals.get("self"), frame.f_back.f_code
+            asserts = code is gymnasium.vector.VectorObservationWrapper.__init__.__code__
+            if asserts or isinstance(asker, wrappers.NormalizeObservation):
+                raise ValueError(f"{type(asker).__name__} needs next-step resets: {_ADVICE}")
+            if isinstance(asker, wrappers.RecordEpisodeStatistics):
+                warnings.warn(f"RecordEpisodeStatistics misses the first step of episodes: {_ADVICE}", stacklevel=3)
         return super().__getitem__(key)
 
 
@@ -172,7 +176,7 @@ class VectorEnv(Described, gymnasium.vector.VectorEnv[Any, ArrayLike, Array]):
         info = {"action_mask": mask, "score": self._arrays[prefix + "scores"][:, self._scored].copy()}
         if self._seating and not prefix:
             info["acting"] = self._arrays["acting"].copy()
-        if prefix:
+        if not where.all():
             mask[~where], info["score"][~where] = 0, 0
         return info | {"_" + key: where.copy() for key in info}
 
