@@ -19,26 +19,26 @@ GAMMA, LAMBDA, CLIP, ENTROPY = 0.99, 0.9, 0.2, 0.01
 class Agent(nn.Module):
     def __init__(self, codes: int, side: int, values: int, actions: int) -> None:
         super().__init__()
-        self.cells = nn.Embedding(codes, 4)
-        self.convolution = nn.Sequential(nn.Conv2d(4, 16, 3), nn.ReLU(), nn.Flatten())
+        self.one_hot = torch.eye(codes)
+        self.convolution = nn.Sequential(nn.Conv2d(codes, 16, 3), nn.ReLU(), nn.Flatten())
         self.trunk = nn.Sequential(nn.Linear(16 * (side - 2) ** 2 + values, 128), nn.ReLU())
         self.policy, self.value = nn.Linear(128, actions), nn.Linear(128, 1)
         nn.init.zeros_(self.policy.weight)
 
     def forward(self, window: Tensor, values: Tensor, mask: Tensor) -> tuple[Categorical, Tensor]:
-        seen = self.convolution(self.cells(window.long()).permute(0, 3, 1, 2))
+        seen = self.convolution(self.one_hot[window.long()].permute(0, 3, 1, 2))
         x = self.trunk(torch.cat([seen, values.asinh() / 8], 1))  # the values come in their own units
         return Categorical(logits=self.policy(x).masked_fill(mask == 0, -1e9)), self.value(x).squeeze(1)
 
 
 def inputs(observations: dict[str, Any], info: dict[str, Any]) -> list[Tensor]:
-    return [torch.as_tensor(a) for a in (observations["window"], observations["values"], info["action_mask"])]
+    return [torch.as_tensor(a) for a in (observations["window"], observations["scalars"], info["action_mask"])]
 
 
 def train(steps: int) -> list[float]:
     """Returns the mean score of the latest episodes after each update."""
     torch.manual_seed(1)
-    settings = {"window": 9, "patience": 50}
+    settings = {"window": 7, "patience": 50, "haste_penalty": 0}
     games = dashgym.VectorEnv("jsdash", GAMES, view=["window", "values"], settings=settings)
     assert isinstance(games.single_action_space, gymnasium.spaces.Discrete)
     agent = Agent(games.codes, settings["window"], len(games.value_names), int(games.single_action_space.n))

@@ -39,7 +39,10 @@ def build_editable(wheel_directory: str, config_settings: object = None, metadat
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     names = subprocess.check_output(["git", "ls-files", "-z"], cwd=ROOT, text=True).split("\0")[:-1]
-    with tarfile.open(Path(sdist_directory, f"{NAME}.tar.gz"), "w:gz") as archive, tempfile.TemporaryDirectory() as folder:
+    with (
+        tarfile.open(Path(sdist_directory, f"{NAME}.tar.gz"), "w:gz") as archive,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         Path(folder, "PKG-INFO").write_text(_metadata())
         archive.add(Path(folder, "PKG-INFO"), f"{NAME}/PKG-INFO")
         for name in names:

@@ -17,7 +17,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from dashgym._program import Program
-from dashgym._views import Array, make_view, source_of
+from dashgym._views import Array, key_of, make_view, source_of
 
 Info = dict[str, Any]
 Level = int | str | os.PathLike[str]
@@ -91,8 +91,8 @@ class Games:
         self._shown_lines, self._shown_at = 0, 0.0
 
         names = names or self.about["views"]
-        self.views = {name: make_view(name, self.arrays[source_of(name)], self.about) for name in names}
-        self._only = self.views[names[0]] if isinstance(view, str) or (not view and len(names) == 1) else None
+        self.views = {key_of(name): make_view(name, self.arrays[source_of(name)], self.about) for name in names}
+        self._only = self.views[key_of(names[0])] if isinstance(view, str) or (not view and len(names) == 1) else None
         self.seat_space: spaces.Space[Any] = (
             self._only.space if self._only else spaces.Dict({name: v.space for name, v in self.views.items()})
         )

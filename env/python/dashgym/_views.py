@@ -24,6 +24,11 @@ def source_of(name: str) -> str:
     return "window" if name == "channels" else name
 
 
+def key_of(name: str) -> str:
+    """Names a view in a Dict, where "values" would break the ModuleDict of Stable-Baselines3's MultiInputPolicy."""
+    return "scalars" if name == "values" else name
+
+
 def make_view(name: str, array: Array, about: dict[str, Any]) -> View:
     """Takes the array of the view's source, which has an axis for the games and one for the seats."""
     shape, real = array.shape[2:], array.dtype == np.float32

@@ -82,9 +82,7 @@ class VectorEnv(Described, gymnasium.vector.VectorEnv[Any, ArrayLike, Array]):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = action_space(games.about["actions"], (num_envs, *games.side_shape))
 
-    def reset(
-        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
-    ) -> tuple[Any, Info]:
+    def reset(self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None) -> tuple[Any, Info]:
         """Starts on training levels that the seed fixes.
 
         The options are "levels", a seed or a file for each game's first episode, "level", the same for all games, and

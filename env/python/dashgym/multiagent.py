@@ -147,7 +147,7 @@ class ParallelEnv(_Table, _Parallel):
 
 
 class AECEnv(_Table, _AEC):
-    """PettingZoo's turn-by-turn API. Seats that act at once are asked in order, and see nothing of each other's choice."""
+    """PettingZoo's turn-by-turn API. Seats that act at once are asked in order, and do not see earlier choices."""
 
     def reset(self, seed: int | None = None, options: Info | None = None) -> None:
         self._start(seed, options)
@@ -218,5 +218,5 @@ def aec_env(game: str, **keywords: Any) -> AECEnv:
 
 
 def parallel_vec(game: str, num_envs: int = 1, **keywords: Any) -> ParallelVectorEnv:
-    """Makes many games with all their seats, for fast self-play. It takes the keywords of VectorEnv, but for against."""
+    """Makes many games with all their seats, for fast self-play. It takes VectorEnv's keywords, but for against."""
     return ParallelVectorEnv(game, num_envs, **keywords)

@@ -62,7 +62,8 @@ class VecEnv(vec_env.VecEnv):
         self._reset_options()
         self._returns[:], self._lengths[:] = 0, 0
         self.reset_infos = [
-            {"action_mask": mask, "score": score} for mask, score in zip(info["action_mask"], info["score"], strict=True)
+            {"action_mask": mask, "score": score}
+            for mask, score in zip(info["action_mask"], info["score"], strict=True)
         ]
         return self._adapt(observations, info["action_mask"])
 

@@ -77,5 +77,11 @@ def test_without_resets_an_ended_game_cannot_step():
 def test_a_seed_gives_the_levels_that_it_gave_in_the_first_release():
     keywords = {"view": "grid", "settings": {"frames": 1}}
     vector, env = dashgym.VectorEnv("jsdash", 2, **keywords), dashgym.Env("jsdash", **keywords)
-    grids = [*vector.reset(seed=1)[0], *vector.step([0, 0])[0], *vector.reset()[0], env.reset(seed=1)[0], env.reset()[0]]
+    grids = [
+        *vector.reset(seed=1)[0],
+        *vector.step([0, 0])[0],
+        *vector.reset()[0],
+        env.reset(seed=1)[0],
+        env.reset()[0],
+    ]
     assert [int(grid.sum()) for grid in grids] == [1546, 1540, 1582, 1615, 1600, 1454, 1538, 1493]

@@ -18,7 +18,7 @@ def test_the_views_agree(game):
         check_env(env, skip_render_check=True)
         seen, _ = env.reset(seed=1)
         assert set(seen["features"]) - {env.features} == set(np.flatnonzero(seen["multi_hot"]))
-        assert len(set(env.feature_names)) == env.features and len(env.value_names) == len(seen["values"])
+        assert len(set(env.feature_names)) == env.features and len(env.value_names) == len(seen["scalars"])
         assert len(env.action_names) == env.action_space.n and "0" not in env.action_names
         rows, columns = np.nonzero(seen["channels"].sum(0))
         assert (seen["channels"].argmax(0)[rows, columns] == seen["window"].ravel()).all()
