@@ -14,6 +14,7 @@ import (
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/checkpoints"
 	"github.com/dashgym/dashgym/contest/all"
+	"github.com/dashgym/dashgym/internal/command"
 )
 
 type inspection struct {
@@ -52,7 +53,7 @@ func inspectCommand() *cobra.Command {
 
 func (i inspection) print(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "game\t%s, features version %d\n", harmless(i.Game), i.FeatureVersion)
+	fmt.Fprintf(table, "game\t%s, features version %d\n", command.OneLine(i.Game), i.FeatureVersion)
 	fmt.Fprintf(table, "format\tversion %d\n", i.FormatVersion)
 	fmt.Fprintf(table, "network\t%s: %s weights\n", describeShape(i.Network), commas(float64(i.Weights)))
 	fmt.Fprintf(table, "trained\t%s steps in %.1f minutes\n", commas(float64(i.Steps)), i.Seconds/60)
@@ -64,7 +65,7 @@ func (i inspection) print(out io.Writer) error {
 	if json.Unmarshal(i.Settings, &settings) == nil {
 		fmt.Fprintln(table, "settings\t")
 		for _, key := range slices.Sorted(maps.Keys(settings)) {
-			fmt.Fprintf(table, "  %s\t%.80s\n", harmless(key), settings[key])
+			fmt.Fprintf(table, "  %s\t%.80s\n", command.OneLine(key), settings[key])
 		}
 	}
 	return table.Flush()

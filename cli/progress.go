@@ -70,7 +70,7 @@ func (d *progressDisplay) show(p train.Progress) {
 	}
 	switch {
 	case d.bar != nil:
-		d.bar.Describe(harmless(text))
+		d.bar.Describe(command.OneLine(text))
 		_ = d.bar.Set(int(p.Done * barSteps)) // a terminal that has gone is no reason to stop training
 	case p.Seconds >= d.nextLine || p.Done >= 1:
 		d.nextLine = p.Seconds + lineInterval

@@ -3,7 +3,6 @@ package cli
 import (
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/command"
-	iharmless "github.com/dashgym/dashgym/internal/harmless"
 	iusage "github.com/dashgym/dashgym/internal/usage"
 )
 
@@ -19,7 +18,6 @@ var (
 	isTerminal      = command.IsTerminal
 	commas          = command.Commas
 	figure          = command.Figure
-	harmless        = iharmless.Text
 	shellWord       = command.ShellWord
 )
 

@@ -212,8 +212,8 @@ func (f *sweepFlags) print(out io.Writer, result *sweep.Result) error {
 	if slices.ContainsFunc(f.Axes, func(a sweep.Axis) bool { return strings.HasPrefix(a.Key, runs.GamePrefix) }) {
 		fmt.Fprintln(out, "\nEach run was validated with its own settings of the game. To score all of them on one game, use eval.")
 	}
-	fmt.Fprintf(out, "\nTrain the best with: dashgym train %s --config %s\n", shellWord(f.Game.Name), shellWord(result.Config))
-	_, err := fmt.Fprintf(out, "See the runs with:   dashgym report %s --out report.html\n", shellWord(f.Dir))
+	fmt.Fprintf(out, "\nTrain the best with: %s train %s --config %s\n", shellWord(programName), shellWord(f.Game.Name), shellWord(result.Config))
+	_, err := fmt.Fprintf(out, "See the runs with:   %s report %s --out report.html\n", shellWord(programName), shellWord(f.Dir))
 	return err
 }
 

@@ -35,7 +35,7 @@ func (f wholeFlag) Set(text string) error {
 	for i, item := range items {
 		// This precision holds every 64-bit number exactly, and keeps 1e999999999 cheap.
 		number, _, err := big.ParseFloat(strings.TrimSpace(item), 0, 128, big.ToZero)
-		if err != nil || !number.IsInt() {
+		if err != nil || !number.IsInt() || number.Acc() != big.Exact && number.MantExp(nil) <= 64 {
 			return errors.New("want a whole number, such as 64 or 1e6")
 		}
 		if number.MantExp(nil) > 64 {
