@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/dashgym/dashgym/checkpoints"
@@ -32,10 +31,8 @@ type Progress struct {
 
 // A Run is a training run and its directory, which it holds locked until Close.
 type Run struct {
-	trainer  *trainer
-	dir      *rundir.Dir
-	levels   []env.Level // for validation
-	warnings []string
+	trainer *trainer
+	dir     *rundir.Dir
 }
 
 // unlogged is an update that waits for its validation. It is saved if the run is stopped just then.
@@ -94,9 +91,13 @@ func Resume(dir string, game env.Definition, config Config) (*Run, error) {
 	return r.begin(err)
 }
 
-func (r *Run) open(game env.Definition, config *Config, saved *checkpoints.Checkpoint) (err error) {
-	if r.levels, err = validationLevels(game, config); err == nil {
-		r.trainer, err = newTrainer(game, config, saved)
+func (r *Run) open(game env.Definition, config *Config, saved *checkpoints.Checkpoint) error {
+	levels, err := validationLevels(game, config)
+	if err != nil {
+		return err
+	}
+	if r.trainer, err = newTrainer(game, config, saved); err == nil {
+		r.trainer.levels = levels
 	}
 	return err
 }
@@ -143,19 +144,11 @@ func (r *Run) Close() {
 // Progress returns how far the run has come.
 func (r *Run) Progress() Progress {
 	t := r.trainer
-	p := Progress{Steps: t.state.Steps, Seconds: t.state.Seconds, Done: t.done(), Stage: t.state.Curriculum.Stage(), Warnings: r.warnings}
+	p := Progress{Steps: t.state.Steps, Seconds: t.state.Seconds, Done: t.done(), Stage: t.state.Curriculum.Stage(), Warnings: t.warnings}
 	if t.state.Unlogged != nil {
 		p.Done = min(p.Done, 0.999) // a validation is still to come
 	}
 	return p
-}
-
-func (r *Run) warn(warnings ...string) {
-	for _, warning := range warnings {
-		if !slices.Contains(r.warnings, warning) {
-			r.warnings = append(r.warnings, warning)
-		}
-	}
 }
 
 // Train learns until the budget is spent, calling report, if it is not nil, after every update. When ctx ends it
@@ -209,7 +202,7 @@ func (r *Run) update(lastTick *time.Time) error {
 	if err != nil {
 		return fmt.Errorf("after step %d: %w", before.Steps, err)
 	}
-	r.warn(played.Warnings...)
+	t.warn(played.Warnings...)
 	now := time.Now()
 	elapsed := now.Sub(*lastTick).Seconds()
 	t.state.Seconds, *lastTick = t.state.Seconds+elapsed, now

@@ -2,6 +2,7 @@ package train
 
 import (
 	"math"
+	"slices"
 
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/env"
@@ -20,7 +21,9 @@ type trainer struct {
 	algorithm Algorithm
 	learner   *learner
 	games     *rollout.Games
-	delegate  Delegate // if set, it plays in place of the games
+	delegate  Delegate    // if set, it plays in place of the games
+	levels    []env.Level // for validation
+	warnings  []string
 	state     state
 }
 
@@ -102,6 +105,14 @@ func (t *trainer) learn(samples []*Sample, metrics Metrics) (err error) {
 	// Only now, so that the network has learned from the very inputs that it acted on.
 	t.learner.observe(samples)
 	return nil
+}
+
+func (t *trainer) warn(warnings ...string) {
+	for _, warning := range warnings {
+		if !slices.Contains(t.warnings, warning) {
+			t.warnings = append(t.warnings, warning)
+		}
+	}
 }
 
 // done is the share of the budget that is spent. The schedules follow it, so a larger budget stretches them.

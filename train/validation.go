@@ -91,11 +91,11 @@ func validationLevels(game env.Definition, config *Config) ([]env.Level, error) 
 // checkpoint. Only a validation on all the levels can make it the best.
 func (r *Run) validate(ctx context.Context, u *unlogged) error {
 	t, v := r.trainer, &r.trainer.state.Validation
-	levels, full := r.levels, u.Levels >= len(r.levels)
+	levels, full := t.levels, u.Levels >= len(t.levels)
 	if !full {
 		levels = make([]env.Level, u.Levels)
 		for i := range levels {
-			levels[i] = r.levels[(v.NextLevel+i)%len(r.levels)]
+			levels[i] = t.levels[(v.NextLevel+i)%len(t.levels)]
 		}
 	}
 	policy := eval.Local{Game: t.game, Settings: t.config.Set, Bot: eval.Resident(agents.Policy{Network: t.network})}
@@ -114,10 +114,10 @@ func (r *Run) validate(ctx context.Context, u *unlogged) error {
 		steps += float64(e.Steps)
 	}
 	if result.Causes[eval.CauseCutOff] > 0 {
-		r.warn(rollout.CutOffWarning(t.game))
+		t.warn(rollout.CutOffWarning(t.game))
 	}
 	v.Credit, v.LevelSteps = min(v.Credit-steps, steps), steps/float64(len(levels))
-	v.NextLevel, v.Validated = (v.NextLevel+len(levels))%len(r.levels), t.state.Steps
+	v.NextLevel, v.Validated = (v.NextLevel+len(levels))%len(t.levels), t.state.Steps
 	u.Metrics["validation_score"], u.Metrics["validation_levels"] = result.Mean, float64(len(levels))
 	if !full && t.state.Steps-v.Kept < keptGap {
 		return nil
