@@ -2,7 +2,6 @@ package train
 
 import (
 	"github.com/dashgym/dashgym/agents/nn"
-	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/hashrand"
 	"github.com/dashgym/dashgym/internal/parallel"
 	"github.com/dashgym/dashgym/train/internal/rollout"
@@ -33,7 +32,7 @@ func newLearner(config *Config, network *nn.Network) (*learner, error) {
 	}
 	l := &learner{config: config, network: network, optimiser: optimiser}
 	for range optimiser.Workers() {
-		l.workers = append(l.workers, newLossWorker(network.Shape().Actions))
+		l.workers = append(l.workers, new(lossWorker))
 	}
 	return l, nil
 }
@@ -89,12 +88,20 @@ func (l *learner) findSequences(samples []*Sample) int {
 // pick makes a minibatch of the listed sequences.
 func (l *learner) pick(samples []*Sample, sequences []int) {
 	l.picked, l.batch.Observations, l.batch.Memory = l.picked[:0], l.batch.Observations[:0], l.batch.Memory[:0]
+	if l.config.Memory == 0 { // this loop is short enough for the processor to fetch many samples at once
+		picked, seen := l.picked, l.batch.Observations
+		for _, i := range sequences {
+			picked, seen = append(picked, samples[i]), append(seen, &samples[i].Observation)
+		}
+		l.picked, l.batch.Observations = picked, seen
+		return
+	}
 	for _, sequence := range sequences {
 		for i, s := range samples[l.starts[sequence]:l.starts[sequence+1]] {
 			l.picked, l.batch.Observations = append(l.picked, s), append(l.batch.Observations, &s.Observation)
-			if l.config.Memory > 0 && i == 0 {
+			if i == 0 {
 				l.batch.Memory = append(l.batch.Memory, s.Memory)
-			} else if l.config.Memory > 0 {
+			} else {
 				l.batch.Memory = append(l.batch.Memory, nil)
 			}
 		}
@@ -116,9 +123,10 @@ func (l *learner) observe(samples []*Sample) {
 	if samples[0].Values == nil && samples[0].Channels == nil {
 		return
 	}
-	seen := make([]*env.Observation, 0, len(samples))
+	seen := l.batch.Observations[:0]
 	for _, s := range samples {
 		seen = append(seen, &s.Observation)
 	}
+	l.batch.Observations = seen
 	l.network.Observe(seen)
 }

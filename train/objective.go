@@ -42,19 +42,25 @@ func (s *lossSums) describe(samples float64, metrics Metrics) {
 
 // A lossWorker is one goroutine's scratch space for the objective.
 type lossWorker struct {
+	legal      [][]bool
+	fetched    float32
+	policies   nn.Policies
 	prediction Prediction
 	sums       lossSums
 }
 
-func newLossWorker(actions int) *lossWorker {
-	return &lossWorker{prediction: Prediction{Probs: make([]float32, actions), LogProbs: make([]float32, actions)}}
-}
-
 // differentiate returns the sum of the samples' losses times the weight, and sets grad to its derivatives.
 func (w *lossWorker) differentiate(o *objective, samples []*Sample, weight float32, out, grad nn.Outputs) (sum float32) {
+	// Shuffled samples lie far apart. Touching them in a short loop fetches many at once, where the loss would wait for each.
+	legal, fetched := w.legal[:0], float32(0)
+	for _, s := range samples {
+		legal, fetched = append(legal, s.Legal), fetched+s.LogProb+float32(int64(s.Fatal))
+	}
+	w.legal, w.fetched = legal, fetched
+	w.policies.Set(out, legal)
 	for i, s := range samples {
 		dLogits := grad.Logits(i)
-		loss, dValue := w.loss(o, s, out.Logits(i), out.Value(i), dLogits)
+		loss, dValue := w.loss(o, s, i, out.Value(i), dLogits)
 		for a := range dLogits {
 			dLogits[a] *= weight
 		}
@@ -64,15 +70,10 @@ func (w *lossWorker) differentiate(o *objective, samples []*Sample, weight float
 	return sum
 }
 
-// loss returns that of one sample, and its derivatives.
-func (w *lossWorker) loss(o *objective, s *Sample, logits []float32, value float32, dLogits []float32) (loss, dValue float32) {
-	p := &w.prediction
-	logSum := nn.Softmax(p.Probs, logits, s.Legal)
-	var entropy float32
-	for a, prob := range p.Probs {
-		p.LogProbs[a] = logits[a] - logSum
-		entropy -= prob * p.LogProbs[a]
-	}
+// loss returns that of sample i of the chunk, and its derivatives.
+func (w *lossWorker) loss(o *objective, s *Sample, i int, value float32, dLogits []float32) (loss, dValue float32) {
+	p, entropy := &w.prediction, w.policies.Entropy(i)
+	p.Probs, p.LogProbs = w.policies.Probs(i), w.policies.LogProbs(i)
 	for a, prob := range p.Probs {
 		dLogits[a] = o.entropyWeight * prob * (p.LogProbs[a] + entropy)
 	}

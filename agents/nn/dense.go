@@ -65,15 +65,32 @@ func (l dense) backward(p *pass, w *work) {
 func (l dense) backwardFrom(p *pass, w *work, dz []float32) {
 	addBiasGradient(p, l.bias, dz, p.rows)
 	for i, m := range l.matrices {
-		sum := m.in(p.grad)
-		p.skipper.Multiply(&kernel.Product{
-			M: m.rows, K: p.rows, N: m.stride, A: w.xs[i], ARow: 1, ACol: m.rows, B: dz,
-			Init: sum, InitRow: m.stride, Floor: noFloor, C: sum,
-		})
+		addMatrixGradient(p, w, m, w.xs[i], dz)
 		if w.dxs[i] != nil {
 			l.inputGradient(p, w, i, dz)
 		}
 	}
+}
+
+// addMatrixGradient adds the transpose of x times dz to the matrix's gradient.
+func addMatrixGradient(p *pass, w *work, m block, x, dz []float32) {
+	sum := m.in(p.grad)
+	if m.cols > kernel.Align/2 || m.rows%kernel.Align != 0 {
+		p.skipper.Multiply(&kernel.Product{
+			M: m.rows, K: p.rows, N: m.stride, A: x, ARow: 1, ACol: m.rows, B: dz,
+			Init: sum, InitRow: m.stride, Floor: noFloor, C: sum,
+		})
+		return
+	}
+	// A head with few actions is mostly padding, which the transposed product leaves out.
+	cols := (m.cols + 3) &^ 3
+	transposed := grow(&w.scratch, cols*m.rows)
+	kernel.Transpose(transposed, m.rows, sum, m.stride, m.rows, cols)
+	kernel.Multiply(&kernel.Product{
+		M: cols, K: p.rows, N: m.rows, A: dz, ARow: 1, ACol: m.stride, B: x,
+		Init: transposed, InitRow: m.rows, Floor: noFloor, C: transposed,
+	})
+	kernel.Transpose(sum, m.stride, transposed, m.rows, cols, m.rows)
 }
 
 func (l dense) inputGradient(p *pass, w *work, input int, dz []float32) {

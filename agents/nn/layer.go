@@ -56,12 +56,19 @@ func (w *work) beforeReLU(size int) []float32 {
 	return dz
 }
 
-var one = []float32{1}
+// ascending numbers a chunk's rows.
+var ascending = func() (rows [maxChunk]uint16) {
+	for i := range rows {
+		rows[i] = uint16(i)
+	}
+	return rows
+}()
 
 // addBiasGradient adds up the rows of dz.
 func addBiasGradient(p *pass, bias block, dz []float32, rows int) {
-	sum := bias.in(p.grad)
-	kernel.Multiply(&kernel.Product{M: 1, K: rows, N: bias.stride, A: one, B: dz, Init: sum, Floor: noFloor, C: sum})
+	for from := 0; from < rows; from += maxChunk {
+		kernel.AddRows(bias.in(p.grad), dz[from*bias.stride:], ascending[:min(maxChunk, rows-from)])
+	}
 }
 
 // weightless is embedded in the layers that have no weights.

@@ -94,16 +94,12 @@ func (t *table) sum(shares []*share, table, parts, part int) {
 
 func (t *table) add(c *chunkUses, from, to int) {
 	for row := from; row < to; row++ {
-		samples := c.samples[c.starts[row]:c.starts[row+1]]
-		if len(samples) == 0 {
-			continue
-		}
-		if t.uses[row] == 0 {
+		uses := c.starts[row+1] - c.starts[row]
+		if t.uses[row] += uses; uses > 0 && t.uses[row] == uses {
 			clear(t.gradient(row))
 		}
-		t.uses[row]++
-		kernel.AddRows(t.gradient(row), c.dz, samples)
 	}
+	kernel.AddGroups(t.grad[from*t.stride:], c.dz, t.stride, c.samples, c.starts[from:to+1])
 }
 
 // update takes Adam's step in the rows from..to.

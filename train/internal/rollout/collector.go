@@ -165,14 +165,14 @@ func (c *collector) ask(t *table, i int) error {
 
 // decide samples the learner's actions, and shows them to the labellers.
 func (c *collector) decide() {
-	requests, _, out := c.mine.run()
+	requests, inputs, out := c.mine.run()
+	policies := c.mine.softmax(inputs, out)
 	c.decisions = c.decisions[:0]
 	for i, r := range requests {
-		t, s, logits, probs := r.table, r.sample, out.Logits(i), c.spare.numbers.take(c.spec.Actions)
+		t, s, probs := r.table, r.sample, policies.Probs(i)
 		decision := uint64(c.steps) + uint64(t.number*c.Horizon+t.decided) + uint64(r.seat)<<50
-		logSum := nn.Softmax(probs, logits, s.Legal)
 		s.Action = nn.Sample(probs, hashrand.Float64(c.Seed, forAction, decision))
-		s.LogProb, s.Value = logits[s.Action]-logSum, out.Value(i)
+		s.LogProb, s.Value = policies.LogProbs(i)[s.Action], out.Value(i)
 		t.actions[r.seat], t.decided, t.idle = s.Action, t.decided+1, 0
 		if c.labellers != nil {
 			c.decisions = append(c.decisions, Decision{t.game, r.seat, s, probs, hashrand.Uint64(c.Seed, forLabel, decision)})
@@ -208,11 +208,10 @@ func (c *collector) glance(q *queue, t *table, seat int) *env.Observation {
 
 func (c *collector) decideForOpponent(q *queue) {
 	requests, inputs, out := q.run()
-	probs := c.spare.numbers.take(c.spec.Actions)
+	policies := q.softmax(inputs, out)
 	for i, r := range requests {
-		nn.Softmax(probs, out.Logits(i), inputs[i].Legal)
 		uniform := hashrand.Float64(c.random(r.table, forOpponentAction), uint64(r.table.Steps), uint64(r.seat))
-		r.table.actions[r.seat] = nn.Sample(probs, uniform)
+		r.table.actions[r.seat] = nn.Sample(policies.Probs(i), uniform)
 	}
 }
 

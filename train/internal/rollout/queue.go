@@ -14,6 +14,8 @@ type queue struct {
 	requests []request
 	inputs   []*env.Observation
 	memories [][]float32
+	legal    [][]bool
+	policies nn.Policies
 }
 
 type request struct {
@@ -43,4 +45,14 @@ func (q *queue) run() (requests []request, inputs []*env.Observation, out nn.Out
 	requests, inputs = q.requests, q.inputs
 	q.requests, q.inputs, q.memories = q.requests[:0], q.inputs[:0], q.memories[:0]
 	return requests, inputs, out
+}
+
+// softmax returns the policies of what run has just returned. They hold until the next call.
+func (q *queue) softmax(inputs []*env.Observation, out nn.Outputs) *nn.Policies {
+	q.legal = q.legal[:0]
+	for _, seen := range inputs {
+		q.legal = append(q.legal, seen.Legal)
+	}
+	q.policies.Set(out, q.legal)
+	return &q.policies
 }

@@ -14,31 +14,19 @@ func detect() Level {
 	return AVX2
 }
 
-func multiply(p *Product) {
-	if level == Portable {
-		multiplyPortable(p)
-		return
+// tileWidth returns how many of the columns that are left the next tile takes.
+func tileWidth(left int) int {
+	if level == AVX512 && left >= 32 {
+		return 32
 	}
-	for col := 0; col < p.N; {
-		wide := level == AVX512 && p.N-col >= 32
-		t := tile{
-			k: p.K, aRow: 4 * p.ARow, aCol: 4 * p.ACol, b: &p.B[col], bRow: 4 * p.N,
-			initRow: 4 * p.InitRow, cRow: 4 * p.N, floor: p.Floor,
-		}
-		for row, rows := 0, 4; row < p.M; row += rows {
-			if p.M-row < 4 { // do each row left over as four copies of itself
-				rows, t.aRow, t.initRow, t.cRow = 1, 0, 0, 0
-			}
-			t.a, t.init, t.c = &p.A[row*p.ARow], &p.Init[row*p.InitRow+col], &p.C[row*p.N+col]
-			if wide {
-				tileAVX512(&t)
-			} else {
-				tileAVX2(&t)
-			}
-		}
-		if col += 16; wide {
-			col += 16
-		}
+	return 16
+}
+
+func (t *tile) run(width int) {
+	if width == 32 {
+		tileAVX512(t)
+	} else {
+		tileAVX2(t)
 	}
 }
 

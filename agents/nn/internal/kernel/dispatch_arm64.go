@@ -6,25 +6,9 @@ import "math"
 
 func detect() Level { return NEON } // every arm64 processor has it
 
-func multiply(p *Product) {
-	if level == Portable {
-		multiplyPortable(p)
-		return
-	}
-	for col := 0; col < p.N; col += 16 {
-		t := tile{
-			k: p.K, aRow: 4 * p.ARow, aCol: 4 * p.ACol, b: &p.B[col], bRow: 4 * p.N,
-			initRow: 4 * p.InitRow, cRow: 4 * p.N, floor: p.Floor,
-		}
-		for row, rows := 0, 4; row < p.M; row += rows {
-			if p.M-row < 4 { // do each row left over as four copies of itself
-				rows, t.aRow, t.initRow, t.cRow = 1, 0, 0, 0
-			}
-			t.a, t.init, t.c = &p.A[row*p.ARow], &p.Init[row*p.InitRow+col], &p.C[row*p.N+col]
-			tileNEON(&t)
-		}
-	}
-}
+func tileWidth(int) int { return 16 }
+
+func (t *tile) run(int) { tileNEON(t) }
 
 func sumRows(out, bias, table []float32, rows []uint16) {
 	if col := sumRowsNEON(out, bias, table, rows, 0); col < len(out) {

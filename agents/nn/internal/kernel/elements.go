@@ -11,12 +11,10 @@ func vectorPart(n int) int {
 }
 
 func highest(rows []uint16) uint16 {
-	n := vectorPart(len(rows))
-	top := highestPortable(rows[n:])
-	if n > 0 {
-		top = max(top, highestVector(&rows[0], n))
+	if vectorPart(len(rows)) == 0 {
+		return highestPortable(rows)
 	}
-	return top
+	return highestVector(&rows[0], len(rows))
 }
 
 // Gate sets out to x where gate is positive and to 0 elsewhere: the gradient of a ReLU.

@@ -6,9 +6,10 @@
 // These kernels use AVX2 at both levels. Each takes a positive multiple of eight elements.
 
 TEXT ·highestVector(SB), NOSPLIT, $0-18
-	MOVQ  rows+0(FP), SI
-	MOVQ  n+8(FP), CX
-	VPXOR X0, X0, X0
+	MOVQ    rows+0(FP), SI
+	MOVQ    n+8(FP), CX
+	VMOVDQU -16(SI)(CX*2), X0 // the last eight, which may overlap the others
+	ANDQ    $-8, CX
 
 loop:
 	VPMAXUW -16(SI)(CX*2), X0, X0

@@ -12,7 +12,10 @@
 TEXT ·highestVector(SB), NOSPLIT, $0-18
 	MOVD rows+0(FP), R0
 	MOVD n+8(FP), R1
-	VEOR V0.B16, V0.B16, V0.B16
+	ADD  R1<<1, R0, R2
+	SUB  $16, R2
+	VLD1 (R2), [V0.H8] // the last eight, which may overlap the others
+	AND  $-8, R1
 
 loop:
 	VLD1.P 16(R0), [V1.H8]

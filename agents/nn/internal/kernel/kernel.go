@@ -75,6 +75,18 @@ func AddRows(out, table []float32, rows []uint16) {
 	addRows(out, table, rows)
 }
 
+// AddGroups is AddRows for several rows of out, which has the table's width. Row i takes rows[starts[i]:starts[i+1]].
+func AddGroups(out, table []float32, width int, rows []uint16, starts []int32) {
+	from, end := starts[0], starts[len(starts)-1]
+	checkRows(table, width, rows[from:end])
+	for i, to := range starts[1:] {
+		if group := rows[from:to:end]; len(group) > 0 {
+			addRows(out[i*width:][:width], table, group)
+		}
+		from = to
+	}
+}
+
 func checkRows(table []float32, width int, rows []uint16) {
 	if len(rows) > 0 {
 		_ = table[(int(highest(rows))+1)*width-1]

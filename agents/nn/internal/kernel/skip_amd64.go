@@ -57,7 +57,7 @@ var compress = func() (table [256][8]uint8) {
 }()
 
 func (s *Skipper) multiply(p *Product) {
-	if level < AVX2 || p.N < panelWidth || p.K*p.N < leastWeights {
+	if level < AVX2 || p.N < panelWidth || p.K*p.N < leastWeights || p.ACol != 1 && p.M < 8 {
 		multiply(p)
 		return
 	}
@@ -65,7 +65,7 @@ func (s *Skipper) multiply(p *Product) {
 	atLeast(&b.lists, min(listRows, p.M))
 	// Rows that lie a power of two apart compete for the same few lines of the cache, so B is copied into panels,
 	// unless too few rows of A would use them.
-	packed := p.M >= 16 || p.N%panelWidth != 0
+	packed := p.M >= 16 && p.N > panelWidth || p.N%panelWidth != 0
 	for k := 0; k < p.K; k += panelDepth {
 		depth := min(panelDepth, p.K-k)
 		panels, nextPanel, bRow := p.B[k*p.N:], panelWidth, p.N

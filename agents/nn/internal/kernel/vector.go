@@ -4,6 +4,7 @@ package kernel
 
 // tile is one block of a Product: four rows by 16 columns, or 32 with AVX-512. Strides are in bytes.
 type tile struct {
+	count      int // of such blocks, one below the other
 	k          int
 	a          *float32
 	aRow, aCol int
@@ -16,6 +17,30 @@ type tile struct {
 	floor      float32
 }
 
+func multiply(p *Product) {
+	if level == Portable {
+		multiplyPortable(p)
+		return
+	}
+	for col, width := 0, 0; col < p.N; col += width {
+		width = tileWidth(p.N - col)
+		t := tile{
+			count: p.M / 4, k: p.K, a: &p.A[0], aRow: 4 * p.ARow, aCol: 4 * p.ACol, b: &p.B[col], bRow: 4 * p.N,
+			init: &p.Init[col], initRow: 4 * p.InitRow, c: &p.C[col], cRow: 4 * p.N, floor: p.Floor,
+		}
+		if t.count > 0 {
+			t.run(width)
+		}
+		t.count, t.aRow, t.initRow, t.cRow = 1, 0, 0, 0 // each row left over is done as four copies of itself
+		for row := p.M &^ 3; row < p.M; row++ {
+			t.a, t.init, t.c = &p.A[row*p.ARow], &p.Init[row*p.InitRow+col], &p.C[row*p.N+col]
+			t.run(width)
+		}
+	}
+}
+
+// highestVector takes any number of rows from eight up.
+//
 //go:noescape
 func highestVector(rows *uint16, n int) uint16
 

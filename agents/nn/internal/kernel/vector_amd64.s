@@ -13,12 +13,14 @@
 #define STORE2(to, stride, W, floor, lo, hi) \
 	VMAXPS lo, floor, lo; VMAXPS hi, floor, hi; VMOVUPS lo, (to); VMOVUPS hi, W(to); ADDQ stride, to
 
-// TILE works out the tile that AX points to, with its eight sums in C0 to C7.
+// TILE works out the tiles that AX points to, with the eight sums of each in C0 to C7.
 #define TILE(W, C0, C1, C2, C3, C4, C5, C6, C7, B0, B1, S) \
-	MOVQ tile_init(AX), DI; MOVQ tile_initRow(AX), DX; \
-	LOAD2(DI, DX, W, C0, C1); LOAD2(DI, DX, W, C2, C3); LOAD2(DI, DX, W, C4, C5); LOAD2(DI, DX, W, C6, C7); \
-	MOVQ tile_k(AX), CX; MOVQ tile_a(AX), SI; MOVQ tile_aRow(AX), R8; MOVQ tile_aCol(AX), R9; \
-	MOVQ tile_b(AX), BX; MOVQ tile_bRow(AX), R10; LEAQ (R8)(R8*2), R11; \
+	MOVQ tile_init(AX), R12; MOVQ tile_a(AX), R13; MOVQ tile_c(AX), DI; MOVQ tile_count(AX), R14; \
+	MOVQ tile_aRow(AX), R8; MOVQ tile_aCol(AX), R9; MOVQ tile_bRow(AX), R10; LEAQ (R8)(R8*2), R11; \
+next: \
+	MOVQ tile_initRow(AX), DX; \
+	LOAD2(R12, DX, W, C0, C1); LOAD2(R12, DX, W, C2, C3); LOAD2(R12, DX, W, C4, C5); LOAD2(R12, DX, W, C6, C7); \
+	MOVQ tile_k(AX), CX; MOVQ R13, SI; MOVQ tile_b(AX), BX; \
 loop: \
 	LOAD2(BX, R10, W, B0, B1); \
 	FMA2((SI), S, B0, B1, C0, C1); \
@@ -26,9 +28,10 @@ loop: \
 	FMA2((SI)(R8*2), S, B0, B1, C4, C5); \
 	FMA2((SI)(R11*1), S, B0, B1, C6, C7); \
 	ADDQ R9, SI; DECQ CX; JNZ loop; \
-	MOVQ tile_c(AX), DI; MOVQ tile_cRow(AX), DX; VBROADCASTSS tile_floor(AX), S; \
+	MOVQ tile_cRow(AX), DX; VBROADCASTSS tile_floor(AX), S; \
 	STORE2(DI, DX, W, S, C0, C1); STORE2(DI, DX, W, S, C2, C3); \
 	STORE2(DI, DX, W, S, C4, C5); STORE2(DI, DX, W, S, C6, C7); \
+	LEAQ (R13)(R8*4), R13; DECQ R14; JNZ next; \
 	VZEROUPPER
 
 // EACH applies OP to eight vectors and their offsets in a row.

@@ -22,21 +22,29 @@
 #define NEXT_ROW CBZ R5, done; SUB $1, R5; MOVHU.P 2(R4), R6; MADD R6, R2, R3, R6
 
 TEXT ·tileNEON(SB), NOSPLIT, $0-8
-	MOVD   t+0(FP), R0
-	MOVD   tile_init(R0), R1
-	MOVD   tile_initRow(R0), R2
-	VLD1.P (R1)(R2), SUMS0
-	VLD1.P (R1)(R2), SUMS1
-	VLD1.P (R1)(R2), SUMS2
-	VLD1   (R1), SUMS3
+	MOVD  t+0(FP), R0
+	MOVD  tile_count(R0), R9
+	MOVD  tile_init(R0), R10
+	MOVD  tile_initRow(R0), R11
+	MOVD  tile_c(R0), R12
+	MOVD  tile_cRow(R0), R13
+	MOVD  tile_a(R0), R14
+	MOVD  tile_aRow(R0), R3
+	ADD   R3, R3, R4
+	ADD   R3, R4, R5
+	MOVD  tile_aCol(R0), R6
+	MOVD  tile_bRow(R0), R8
+	MOVWU tile_floor(R0), R1
+	VDUP  R1, V31.S4
+
+next:
+	VLD1.P (R10)(R11), SUMS0
+	VLD1.P (R10)(R11), SUMS1
+	VLD1.P (R10)(R11), SUMS2
+	VLD1.P (R10)(R11), SUMS3
 	MOVD   tile_k(R0), R1
-	MOVD   tile_a(R0), R2
-	MOVD   tile_aRow(R0), R3
-	ADD    R3, R3, R4
-	ADD    R3, R4, R5
-	MOVD   tile_aCol(R0), R6
+	MOVD   R14, R2
 	MOVD   tile_b(R0), R7
-	MOVD   tile_bRow(R0), R8
 
 loop:
 	VLD1.P (R7)(R8), LOADED
@@ -52,15 +60,14 @@ loop:
 	SUBS   $1, R1
 	BNE    loop
 
-	MOVWU  tile_floor(R0), R1
-	VDUP   R1, V31.S4
 	FLOOR(0); FLOOR(4); FLOOR(8); FLOOR(12)
-	MOVD   tile_c(R0), R1
-	MOVD   tile_cRow(R0), R2
-	VST1.P SUMS0, (R1)(R2)
-	VST1.P SUMS1, (R1)(R2)
-	VST1.P SUMS2, (R1)(R2)
-	VST1   SUMS3, (R1)
+	VST1.P SUMS0, (R12)(R13)
+	VST1.P SUMS1, (R12)(R13)
+	VST1.P SUMS2, (R12)(R13)
+	VST1.P SUMS3, (R12)(R13)
+	ADD    R3<<2, R14
+	SUBS   $1, R9
+	BNE    next
 	RET
 
 TEXT ·sumRows64NEON(SB), NOSPLIT, $0-60
