@@ -60,7 +60,8 @@ func (w *lossWorker) differentiate(o *objective, samples []*Sample, weight float
 	w.policies.Set(out, legal)
 	for i, s := range samples {
 		dLogits := grad.Logits(i)
-		loss, dValue := w.loss(o, s, i, out.Value(i), dLogits)
+		w.prediction.Probs, w.prediction.LogProbs = w.policies.Probs(i), w.policies.LogProbs(i)
+		loss, dValue := w.loss(o, s, w.policies.Entropy(i), out.Value(i), dLogits)
 		for a := range dLogits {
 			dLogits[a] *= weight
 		}
@@ -70,10 +71,9 @@ func (w *lossWorker) differentiate(o *objective, samples []*Sample, weight float
 	return sum
 }
 
-// loss returns that of sample i of the chunk, and its derivatives.
-func (w *lossWorker) loss(o *objective, s *Sample, i int, value float32, dLogits []float32) (loss, dValue float32) {
-	p, entropy := &w.prediction, w.policies.Entropy(i)
-	p.Probs, p.LogProbs = w.policies.Probs(i), w.policies.LogProbs(i)
+// loss returns that of one sample, whose probabilities are in the worker's prediction, and its derivatives.
+func (w *lossWorker) loss(o *objective, s *Sample, entropy, value float32, dLogits []float32) (loss, dValue float32) {
+	p := &w.prediction
 	for a, prob := range p.Probs {
 		dLogits[a] = o.entropyWeight * prob * (p.LogProbs[a] + entropy)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/classic"
 	"github.com/dashgym/dashgym/env/jsdash"
@@ -19,7 +20,12 @@ func TestLossDerivativesMatchFiniteDifferences(t *testing.T) {
 			s.Legal, s.Label, s.Return = []bool{true, true, false}, []float32{0.2, 0.8, 0}, 1
 			loss := func(x []float32) (total float32, d []float32) {
 				d = make([]float32, 4)
-				total, d[3] = newLossWorker(3).loss(goal, &s, x[:3], x[3], d[:3])
+				p := Prediction{Probs: make([]float32, 3)}
+				logSum, entropy := nn.Softmax(p.Probs, x[:3], s.Legal), float32(0)
+				for a, prob := range p.Probs {
+					p.LogProbs, entropy = append(p.LogProbs, x[a]-logSum), entropy-prob*(x[a]-logSum)
+				}
+				total, d[3] = (&lossWorker{prediction: p}).loss(goal, &s, entropy, x[3], d[:3])
 				return total, d
 			}
 			x := []float32{0.1, 0.2, 0.3, 0.4}
