@@ -229,7 +229,7 @@ func TestTheDebuggerShowsAndSetsVariables(t *testing.T) {
 	}
 }
 
-func exported(t *testing.T, likeliest bool) (eval.Bot, string) {
+func exported(t testing.TB, likeliest bool) (eval.Bot, string) {
 	t.Helper()
 	c, err := checkpoints.Pretrained(shelesnake.Name)
 	if err != nil {

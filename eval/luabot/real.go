@@ -185,8 +185,10 @@ func (r *realLua) send(values ...lua.Value) {
 func appendLiteral(line []byte, value lua.Value) []byte {
 	switch value.Kind() {
 	case lua.NumberKind:
-		n, _ := value.ToNumber()
-		return strconv.AppendFloat(line, min(n, math.MaxFloat64), 'g', -1, 64) // a distance can overflow
+		if n, _ := value.ToNumber(); !math.IsInf(n, 1) {
+			return strconv.AppendFloat(line, n, 'g', -1, 64)
+		}
+		return append(line, "1e999"...) // a distance can overflow
 	case lua.StringKind:
 		line = append(line, '"')
 		for _, b := range []byte(value.String()) {

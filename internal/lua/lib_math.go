@@ -30,13 +30,14 @@ func (s *State) openMath() {
 	} {
 		functions[name] = func(c Call) int { return c.Return(Number(function(c.Number(1)))) }
 	}
-	for name, function := range map[string]func(a, b float64) float64{"atan2": atan2, "fmod": fmod, "mod": fmod, "pow": pow} {
+	for name, function := range map[string]func(a, b float64) float64{"atan2": atan2, "fmod": fmod, "pow": pow} {
 		functions[name] = func(c Call) int {
 			second := c.Number(2) // Lua, as GCC builds it, complains of this one first
 			return c.Return(Number(function(c.Number(1), second)))
 		}
 	}
 	library := s.openLibrary("math", functions)
+	library.Set(String("mod"), library.Get(String("fmod")))
 	library.Set(String("pi"), Number(math.Pi))
 	library.Set(String("huge"), Number(math.Inf(1)))
 }

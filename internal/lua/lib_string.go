@@ -24,6 +24,7 @@ func (s *State) openString() {
 		"sub":     stringSub,
 		"upper":   func(c Call) int { return changeCase(c, 'a') },
 	})
+	library.Set(String("gfind"), library.Get(String("gmatch"))) // the old name is the very same function
 	s.stringMeta = s.NewTable(0, 1)
 	s.stringMeta.Set(refer(onIndex, StringKind), library.Value())
 }
