@@ -29,7 +29,7 @@ var hostSource string
 // The host enforces the limits itself, and names the line. These are for a program that is stuck in a library function.
 const (
 	realPatience = 3 * tickLimit
-	realBytes    = 256 << 20
+	realBytes    = 64 << 20
 )
 
 func realCommand(ctx context.Context, program, source string) *exec.Cmd {
@@ -70,7 +70,8 @@ func (unmetered) Poll()       {}
 func (unmetered) Reserve(int) {}
 
 func (b Bot) startReal(greeting hello) (interpreter, error) {
-	process, err := child.Start(realCommand(context.Background(), b.Interpreter, hostSource), b.processLimit(realBytes), nil)
+	limit := b.processLimit(realBytes + 8*int64(len(b.Source))) // reading and compiling make copies
+	process, err := child.Start(realCommand(context.Background(), b.Interpreter, hostSource), limit, nil)
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", b.Interpreter, err)
 	}
@@ -154,15 +155,17 @@ func (r *realLua) decode(message string) (verb string, values []lua.Value) {
 	verb, rest, _ := strings.Cut(message, " ")
 	for word := range strings.FieldsSeq(rest) {
 		value := lua.Nil
-		if n, err := strconv.ParseFloat(word, 64); err == nil {
+		switch n, err := strconv.ParseFloat(word, 64); {
+		case err == nil:
 			value = lua.Number(n)
-		} else if bytes, err := hex.DecodeString(word[1:]); err == nil && word[0] == '=' {
+		case word[0] == '=':
+			bytes, _ := hex.DecodeString(word[1:]) // as much as is whole
 			value = lua.String(string(bytes))
-		} else if word == "boolean" {
+		case word == "boolean":
 			value = lua.Bool(true)
-		} else if word == "function" {
+		case word == "function":
 			value = r.state.Globals().Get(lua.String("type"))
-		} else if word != "nil" {
+		case word != "nil":
 			value = r.state.Globals().Value()
 		}
 		values = append(values, value)
