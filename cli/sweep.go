@@ -16,7 +16,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/dashgym/dashgym/cli/internal/sweep"
-	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/atomicfile"
 	"github.com/dashgym/dashgym/internal/command"
 	"github.com/dashgym/dashgym/internal/runs"
@@ -59,18 +58,8 @@ func sweepCommand() *cobra.Command {
 	flags.Bool("resume", true, "a sweep always goes on from where it was")
 	flags.IntVar(&f.delegate, "delegate", 0, "hand this many `jobs` at a time to a driver on standard output")
 	_, _, _ = flags.MarkHidden("resume"), flags.MarkHidden("delegate"), cmd.MarkFlagRequired("out")
-	addTrainSettings(cmd, &f.train)
+	f.train.addSettings(cmd)
 	return cmd
-}
-
-func addTrainSettings(cmd *cobra.Command, f *trainFlags) {
-	f.config = train.DefaultConfig(env.Definition{})
-	f.config.Curriculum = ""
-	cmd.Flags().StringVar(&f.configFile, "config", "", "a JSON `file` of settings; flags override it")
-	f.settings = addSettingsFlag(cmd)
-	addConfigFlags(cmd.Flags(), &f.config)
-	cmd.MarkFlagsMutuallyExclusive("steps", "minutes")
-	cmd.MarkFlagsMutuallyExclusive("from", "hidden")
 }
 
 func (f *sweepFlags) run(cmd *cobra.Command, args []string) (err error) {
@@ -161,7 +150,7 @@ func (f *sweepFlags) configFiles() []string {
 // configure returns the settings that train would take from the given flags, with the values as further flags.
 func (f *sweepFlags) configure(given *pflag.FlagSet, values map[string]string) (train.Config, error) {
 	cmd, t := &cobra.Command{}, &trainFlags{}
-	addTrainSettings(cmd, t)
+	t.addSettings(cmd)
 	command.ReadNumbersAsTyped(cmd)
 	flags := cmd.Flags()
 	flags.VisitAll(func(flag *pflag.Flag) { flag.Changed = given.Changed(flag.Name) && flag.Name != "workers" })
@@ -209,7 +198,7 @@ func (f *sweepFlags) print(out io.Writer, result *sweep.Result) error {
 	if n := len(result.Failures); n > 0 {
 		fmt.Fprintf(out, "\nOf the runs, %d failed. The first is %s: %s\n", n, command.OneLine(result.Failures[0].Run), command.OneLine(result.Failures[0].Error))
 	}
-	if slices.ContainsFunc(f.Axes, func(a sweep.Axis) bool { return strings.HasPrefix(a.Key, runs.GamePrefix) }) {
+	if slices.ContainsFunc(f.Axes, func(a sweep.Axis) bool { return strings.HasPrefix(a.Key, runs.GamePrefix) && len(a.Values) != 1 }) {
 		fmt.Fprintln(out, "\nEach run was validated with its own settings of the game. To score all of them on one game, use eval.")
 	}
 	fmt.Fprintf(out, "\nTrain the best with: %s train %s --config %s\n", shellWord(programName), shellWord(f.Game.Name), shellWord(result.Config))

@@ -26,6 +26,9 @@ const (
 
 const maxConfigBytes = 1 << 20
 
+// MaxSweepBytes limits the size of a [SweepFile].
+const MaxSweepBytes = 64 << 20
+
 // A Run is something to compare: a run's directory, or else a file or an agent of which only the name is known.
 type Run struct {
 	Path string // as the user gave it
@@ -105,7 +108,25 @@ func runsIn(dir string) (paths []string) {
 	for _, entry := range entries {
 		paths = append(paths, filepath.Join(dir, entry.Name()))
 	}
+	places := sweepOrder(dir)
+	slices.SortStableFunc(paths, func(a, b string) int { return places[filepath.Base(a)] - places[filepath.Base(b)] })
 	return slices.DeleteFunc(paths, func(path string) bool { return !isRun(path) })
+}
+
+// sweepOrder ranks a sweep's runs, below 0, as its values were given. Others are compared with the first.
+func sweepOrder(dir string) map[string]int {
+	var sweep struct {
+		Trials []struct{ Runs []struct{ Dir string } }
+	}
+	text, _ := textfile.Read(filepath.Join(dir, SweepFile), MaxSweepBytes)
+	_ = json.Unmarshal(text, &sweep) // without it, the runs are in the order of their names
+	places := map[string]int{}
+	for _, trial := range sweep.Trials {
+		for _, run := range trial.Runs {
+			places[run.Dir] = len(places) - MaxSweepBytes
+		}
+	}
+	return places
 }
 
 // Metrics reads the run's metrics, or the path itself if it is no run. The run may still be going on.

@@ -52,8 +52,9 @@ func TestASweepStandsForItsRuns(t *testing.T) {
 	for _, path := range []string{"s/a/metrics.jsonl", "s/b/config.json", "s/sweep.json", "s/best.json", "s/notes/x"} {
 		write(t, path, "{}")
 	}
+	write(t, "s/sweep.json", `{"trials":[{"runs":[{"dir":"b"},{"dir":"gone"}]}]}`)
 	got := filepath.ToSlash(strings.Join(Expand([]string{"s", "s/a", "s/best.json", "s/sweep.json", "random"}), " "))
-	if got != "s/a s/b s/a random" {
+	if got != "s/b s/a s/a random" {
 		t.Errorf("got %s", got)
 	}
 }

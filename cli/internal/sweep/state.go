@@ -21,10 +21,7 @@ import (
 	"github.com/dashgym/dashgym/train"
 )
 
-const (
-	stateVersion  = 1
-	maxStateBytes = 64 << 20
-)
+const stateVersion = 1
 
 // state is the content of sweep.json.
 type state struct {
@@ -103,7 +100,7 @@ func (w *session) open() (unlock func(), err error) {
 
 func (w *session) load() error {
 	path := filepath.Join(w.Dir, runs.SweepFile)
-	text, err := textfile.Read(path, maxStateBytes)
+	text, err := textfile.Read(path, runs.MaxSweepBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		if _, err := os.Stat(filepath.Join(w.Dir, runs.BestFile)); err == nil {
 			return Refusal{fmt.Errorf("%s has a %s that no sweep wrote: choose another --out", w.Dir, runs.BestFile)}
