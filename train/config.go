@@ -162,14 +162,6 @@ func (c *Config) parse(text []byte, dir string) error {
 	return c.finishStages(stages, dir)
 }
 
-func (c *Config) dropLaterSettings() {
-	for field, value := range reflect.ValueOf(c).Elem().Fields() {
-		if field.Tag.Get("since") != "" {
-			value.SetZero()
-		}
-	}
-}
-
 func (c *Config) finishStages(text []byte, dir string) error {
 	var given []map[string]json.RawMessage
 	if err := json.Unmarshal(text, &given); err != nil {

@@ -49,6 +49,7 @@ func Exists(dir string) bool { return rundir.Exists(dir) }
 func SavedConfig(dir string, game env.Definition) (Config, error) {
 	config := DefaultConfig(game)
 	err := config.Read(filepath.Join(dir, rundir.ConfigFile))
+	config.dropIgnoredSettings(game)
 	return config, err
 }
 

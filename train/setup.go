@@ -185,6 +185,7 @@ func settingsOf(saved *checkpoints.Checkpoint, game env.Definition) (Config, err
 	if err := json.Unmarshal(saved.Info.Settings, &settings); err != nil {
 		return settings, fmt.Errorf("the checkpoint's settings: %w", err)
 	}
+	settings.dropIgnoredSettings(game)
 	return settings, nil
 }
 

@@ -245,6 +245,19 @@ func TestARunOfVersion1Resumes(t *testing.T) {
 	}
 }
 
+func TestARunOfVersion1ResumesWithoutTheSettingsThatItIgnored(t *testing.T) {
+	dir, lax, game := t.TempDir(), toy.Catch(), toy.Catch()
+	lax.Options, lax.AnySettings = nil, true
+	config := small(game, 2)
+	config.Version, config.Set, config.Curriculum = 1, env.Settings{"bnis": "8"}, "stages"
+	config.Stages = []env.Stage{{Name: "a", Settings: env.Settings{"grid": "channels"}}}
+	trainUntil(t, dir, lax, config, update)
+	trainUntil(t, dir, game, must(SavedConfig(dir, game)), 0)
+	if lines := logged(t, dir); len(lines) != 2 {
+		t.Errorf("the metrics are %v", lines)
+	}
+}
+
 func TestALeagueOfVersion1Resumes(t *testing.T) {
 	dir, game := t.TempDir(), toy.Roshambo()
 	if err := os.CopyFS(dir, os.DirFS("testdata/league-v1")); err != nil {
