@@ -8,7 +8,10 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
+
+	"gorgonia.org/gorgonia"
 
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/checkpoints"
@@ -142,5 +145,16 @@ func TestOnnxruntimeAndPyTorchAgreeOnEveryShape(t *testing.T) {
 			!reflect.DeepEqual(saved.Network.Tensors(), original.Network.Tensors()) {
 			t.Errorf("%s has changed on its way through PyTorch: %+v", filepath.Base(stem), saved.Info)
 		}
+	}
+}
+
+func init() {
+	nn.Register("mine", func(b *nn.Builder) *gorgonia.Node { return b.Dense("only", b.Values(), 16) })
+}
+
+func TestARegisteredNetworkIsRefused(t *testing.T) {
+	shape := nn.Shape{Name: "mine", Values: 2, Hidden: []int{16}, Actions: 3}
+	if _, err := Export(checkpoints.New(specOf(shape), must(nn.New(shape, 1))), specOf(shape)); err == nil || !strings.Contains(err.Error(), `"mine" is Go code`) {
+		t.Errorf("got %v", err)
 	}
 }
