@@ -14,7 +14,6 @@ var (
 	printJSON       = command.PrintJSON
 	addSettingsFlag = command.AddSettings
 	eachRecord      = command.EachRecord
-	interruptible   = command.Input
 	isTerminal      = command.IsTerminal
 	commas          = command.Commas
 	figure          = command.Figure
