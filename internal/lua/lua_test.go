@@ -135,10 +135,11 @@ func TestOnlyCoroutinesThatCannotBeResumedAreEnded(t *testing.T) {
 		end
 		local function collect() collectgarbage() return 1 end
 		local calls = {__add = function(a) return a[1]() end, __index = collect}
+		local probe = setmetatable({}, calls)
 		for i = 1, 100 do started() end
 		kept = started()
 		assert(started()(collect()) and ({started(), collect()})[1]() and ({started()})[collect()]())
-		assert(setmetatable({started()}, calls) + collect() and setmetatable({started()}, calls) + setmetatable({}, calls).x)
+		assert(setmetatable({started()}, calls) + collect() and setmetatable({started()}, calls) + probe.x)
 		for _ in started() do if collect() and done then break end done = true end`)
 	if s.Collect(); len(s.started) != 1 {
 		t.Errorf("%d coroutines have goroutines, want 1", len(s.started))
