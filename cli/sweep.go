@@ -107,7 +107,8 @@ func (f *sweepFlags) readAxes(flags *pflag.FlagSet) error {
 			return usagef("--vary %.80q: %w", text, err)
 		}
 		name, ofGame := strings.CutPrefix(axis.Key, runs.GamePrefix)
-		if _, set := f.train.settings[name]; ofGame && set || !ofGame && flags.Changed(flagOf(axis)) {
+		// The Ray driver has always let a varied value replace a given one.
+		if _, set := f.train.settings[name]; f.delegate == 0 && (ofGame && set || !ofGame && flags.Changed(flagOf(axis))) {
 			return usagef("%s is both varied and given one value: leave one out", name)
 		}
 		f.Axes = append(f.Axes, axis)

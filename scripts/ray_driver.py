@@ -1,7 +1,7 @@
 """Spreads dashgym's work over a Ray cluster, or over a local Ray if no address is given. See docs/ray.md.
 
   ray_driver.py [OPTIONS] eval GAME [eval's flags]
-  ray_driver.py [OPTIONS] --vary seed=1,2,3 --out DIR sweep GAME [train's flags]
+  ray_driver.py [OPTIONS] sweep GAME --vary KEY=A,B --out DIR [sweep's flags]
   ray_driver.py [OPTIONS] expert GAME [train's flags]
 
 The program and the files that the flags name travel with the tasks, so the machines need no shared disk.
@@ -9,16 +9,19 @@ The program and the files that the flags name travel with the tasks, so the mach
 
 import argparse
 import contextlib
+import hashlib
 import io
-import itertools
 import json
 import os
+import queue
 import shutil
 import signal
+import site
 import struct
 import subprocess
 import sys
 import tempfile
+import threading
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,6 +30,8 @@ from typing import IO, Any
 
 RETRIES = 5  # of a task whose worker is lost
 FILE_FLAGS = {"--agent", "-a", "--against", "--levels", "--config", "--from", "--opponents"}
+# Ray's sockets lie about 80 bytes below the folder for temporary files, and a socket's path may have only 103.
+MAX_TEMP_BYTES = 23
 
 
 class FailedError(Exception):
@@ -63,6 +68,11 @@ def run_task(program: bytes, files: dict[str, bytes], arguments: list[str], give
         return Result(done.stdout, archive.getvalue())
 
 
+def agent_file(path: Path) -> Path:
+    """Returns the checkpoint that a run's directory stands for, and any other path as it is."""
+    return next((p for p in (path / "best.safetensors", path / "latest.safetensors") if p.exists()), path)
+
+
 class Cluster:
     """A connection to Ray that runs the program."""
 
@@ -86,9 +96,7 @@ class Cluster:
         return shipped
 
     def pack(self, name: str) -> str:
-        path = Path(name)
-        if path.is_dir():  # a run
-            path = next((p for p in (path / "best.safetensors", path / "latest.safetensors") if p.exists()), path)
+        path = agent_file(Path(name))
         if not name or not path.is_file():
             return name
         there = f"files/{len(self.files)}/{path.name}"
@@ -99,16 +107,24 @@ class Cluster:
         """Runs the commands side by side, and yields their results in order."""
         files, shared = self.ray.put(self.files), self.ray.put(given)
         for task in [self.task.remote(self.program, files, command, shared) for command in commands]:
-            try:
-                yield self.ray.get(task)
-            except self.ray.exceptions.RayError as error:
-                raise FailedError(str(getattr(error, "cause", error)) or "a task was killed again and again") from None
+            yield self.result(task)
+
+    def result(self, task: Any) -> Result:
+        try:
+            result: Result = self.ray.get(task)
+        except self.ray.exceptions.RayError as error:
+            raise FailedError(str(getattr(error, "cause", error)) or "a task was killed again and again") from None
+        return result
 
 
 @contextlib.contextmanager
 def connect(address: str | None, program: Path) -> Iterator[Cluster]:
     """Starts or joins Ray with usage reporting off, and a local Ray on loopback alone."""
-    with tempfile.TemporaryDirectory(prefix="ray-", ignore_cleanup_errors=True) as home:
+    too_long = len(os.fsencode(tempfile.gettempdir())) > MAX_TEMP_BYTES and os.access("/tmp", os.W_OK)
+    with tempfile.TemporaryDirectory(
+        prefix="ray-", dir="/tmp" if too_long else None, ignore_cleanup_errors=True
+    ) as home:
+        os.environ["PYTHONUSERBASE"] = site.getuserbase()  # or the workers would look for it in the scratch home
         # Unless it finds this file, Ray asks the clouds' metadata addresses who it is, even with reporting off.
         Path(home, "ray_bootstrap_config.yaml").write_text("provider:\n  type: local\n")
         os.environ.update(HOME=home, RAY_USAGE_STATS_ENABLED="0", RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO="0")
@@ -138,27 +154,96 @@ def evaluate(cluster: Cluster, options: argparse.Namespace) -> None:
             raise FailedError("the results could not be joined")
 
 
+def start_job(cluster: Cluster, job: dict[str, Any]) -> Any:
+    """Starts one of a sweep's jobs, with its run as far as it has come and the files that its settings name."""
+    folder, config = Path(job["dir"]), job["config"]
+    files = {f"run/{p.relative_to(folder).as_posix()}": p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+    def pack(name: str) -> str:
+        path, there = agent_file(Path(name)), name
+        if not name or not path.is_file():
+            return name
+        # A name is kept where it can be, so that the run's settings still hold here. It is the same in every job.
+        if path.is_absolute() or ".." in path.parts or path.parts[0] in ("run", "dashgym"):
+            there = f"files/{hashlib.sha256(os.fsencode(name)).hexdigest()[:8]}/{Path(name).name}"
+        files[Path(there, path.relative_to(name)).as_posix()] = path.read_bytes()
+        return there
+
+    config["from"] = pack(config["from"])
+    config["opponents"] = [pack(name) for name in config["opponents"]]
+    for stage in config.get("stages", []):
+        stage["levels"] = [pack(name) for name in stage.get("levels", [])]
+    return cluster.task.remote(cluster.program, files, ["job"], json.dumps(job | {"dir": "run"}).encode())
+
+
+def finish_job(cluster: Cluster, task: Any, folder: Path) -> dict[str, str]:
+    """Puts the run that a job has trained in its place, and returns the answer for the sweep."""
+    try:
+        with tempfile.TemporaryDirectory(prefix=".incoming-", dir=folder.parent) as scratch:
+            with zipfile.ZipFile(io.BytesIO(cluster.result(task).files)) as archive:
+                archive.extractall(Path(scratch, "new"))
+            if folder.exists():
+                folder.rename(Path(scratch, "old"))
+            Path(scratch, "new").rename(folder)
+    except (FailedError, OSError) as error:
+        return {"error": str(error).removeprefix("dashgym: ")}
+    return {}
+
+
+def serve_jobs(cluster: Cluster, sweeper: "subprocess.Popen[bytes]") -> bytes:
+    """Carries out the jobs that the sweep prints until it ends, and returns the rest of its output."""
+    assert sweeper.stdin and sweeper.stdout
+    lines, output = queue.SimpleQueue[bytes](), b""
+    running: dict[Any, str] = {}
+
+    def listen(pipe: IO[bytes]) -> None:
+        for line in pipe:
+            lines.put(line)
+        lines.put(b"")
+
+    threading.Thread(target=listen, args=[sweeper.stdout], daemon=True).start()
+    while True:
+        with contextlib.suppress(queue.Empty):
+            if not (line := lines.get(timeout=0.05)):
+                return output
+            if line.startswith(b'{"job":'):
+                job = json.loads(line)["job"]
+                running[start_job(cluster, job)] = job["dir"]
+            else:
+                output += line
+        for task in cluster.ray.wait(list(running), timeout=0)[0]:
+            folder = running.pop(task)
+            answer = finish_job(cluster, task, Path(folder)) | {"dir": folder}
+            with contextlib.suppress(BrokenPipeError):  # it has been stopped
+                os.write(sweeper.stdin.fileno(), json.dumps(answer).encode() + b"\n")
+
+
 def sweep(cluster: Cluster, options: argparse.Namespace) -> None:
-    """Trains a run for each mix of the values. Those that are already there are left alone."""
-    choices = []
-    for text in options.vary:
-        key, _, values = text.rpartition("=")
-        choices.append([f"{key}={value}" for value in values.split(",")])
-    runs = {options.out / "_".join(mix).replace(os.sep, "-"): mix for mix in itertools.product(*choices)}
-    wanted = {folder: mix for folder, mix in runs.items() if not folder.exists()}
-    arguments = cluster.ship(options.arguments)
-    commands = [
-        ["train", "--workers=1", *arguments, *cluster.ship([f"--{pair}" for pair in mix]), "--out=run"]
-        for mix in wanted.values()
-    ]
-    for folder, result in zip(wanted, cluster.run(commands), strict=True):
-        partial = folder.with_name(folder.name + ".partial")
-        with zipfile.ZipFile(io.BytesIO(result.files)) as archive:
-            archive.extractall(partial)
-        partial.rename(folder)
-    for folder in runs:
-        last = json.loads((folder / "metrics.jsonl").read_text().splitlines()[-1])
-        print(f"{folder}\tvalidation score {last.get('validation_score')}", file=sys.__stdout__)
+    """Has the program plan and judge a sweep here, with its runs trained on the cluster."""
+    command = [options.program, "sweep", f"--out={options.out}", f"--delegate={options.shares or cluster.cores}"]
+    if options.vary:
+        command += [*(f"--vary={text}" for text in options.vary), "--repeats=1", "--json"]
+    with start_here([*command, *options.arguments]) as sweeper:
+        output = serve_jobs(cluster, sweeper)
+    if sweeper.returncode != 0:
+        sys.exit(sweeper.returncode)
+    if not options.vary:
+        print(output.decode(), end="", file=sys.__stdout__)
+        return
+    result = json.loads(output)
+    for setting in result["settings"]:
+        for folder, score in zip(setting["runs"], setting["scores"], strict=True):
+            print(f"{folder}\tvalidation score {score}", file=sys.__stdout__)
+    if "failures" in result:
+        raise FailedError(result["failures"][0]["error"])
+
+
+def start_here(command: list[str]) -> "subprocess.Popen[bytes]":
+    """Starts the program on this machine, and passes on the signals that tell it to save and stop."""
+    program = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+    for name in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(name, lambda number, _: program.send_signal(number))
+    return program
 
 
 def read_job(pipe: IO[bytes]) -> bytes:
@@ -171,10 +256,8 @@ def expert(cluster: Cluster, options: argparse.Namespace) -> None:
     shares = options.shares or cluster.cores
     command = [options.program, "train", "--algo=expert", *options.arguments, f"--delegate={shares}"]
     collects = [["collect", f"--share={i + 1}/{shares}"] for i in range(shares)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as trainer:
+    with start_here(command) as trainer:
         assert trainer.stdin and trainer.stdout
-        for name in (signal.SIGINT, signal.SIGTERM):  # the trainer then finishes its round and saves
-            signal.signal(name, lambda number, _: trainer.send_signal(number))
         while job := read_job(trainer.stdout):
             for result in cluster.run(collects, job):
                 trainer.stdin.write(struct.pack("<Q", len(result.output)) + result.output)
@@ -188,17 +271,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--address", help="of the cluster, such as auto or HOST:6379")
     parser.add_argument("--program", default=os.environ.get("DASHGYM", "dashgym"), help="built for the cluster")
-    parser.add_argument("--shares", type=int, default=0, help="how many tasks the work is cut into")
-    parser.add_argument("--vary", action="append", default=[], metavar="FLAG=A,B", help="sweep: a flag's values")
+    parser.add_argument("--shares", type=int, default=0, help="how many tasks there are, or in a sweep at once")
+    parser.add_argument("--vary", action="append", default=[], metavar="FLAG=A,B", help="sweep: one run for each")
     parser.add_argument("--out", type=Path, default=Path("runs/sweep"), help="sweep: where the runs go")
     parser.add_argument("verb", choices=verbs)
     parser.add_argument("arguments", nargs=argparse.REMAINDER)
     options = parser.parse_args()
     options.program = shutil.which(options.program) or parser.error(f"the program {options.program} was not found")
-    if options.shares < 0 or (options.verb == "sweep") != bool(options.vary) or any("=" not in v for v in options.vary):
-        parser.error("want --shares above 0, and --vary FLAG=A,B for a sweep and for nothing else")
-    if options.verb != "expert" and any(a.split("=")[0] in ("--records", "--out", "-o") for a in options.arguments):
-        parser.error("--records and --out after the verb would be written on the workers, and lost")
+    if options.shares < 0 or (options.vary and options.verb != "sweep"):
+        parser.error("want --shares above 0, and --vary only for a sweep")
+    if options.verb == "eval" and any(a.split("=")[0] == "--records" for a in options.arguments):
+        parser.error("--records would be written on the workers, and lost")
     try:
         # Ray prints its warnings to standard output, which is for results.
         with contextlib.redirect_stdout(sys.stderr), connect(options.address, Path(options.program)) as cluster:

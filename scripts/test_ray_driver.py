@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import sysconfig
 import time
 from pathlib import Path
 
@@ -69,8 +70,30 @@ def test_a_sweep_brings_back_each_run():
     Path("settings.json").write_text('{"gamma": 0.9}')
     assert drive(f"--vary seed=1,2 --vary set=rocks=0,1 --out runs sweep {SMALL} --config settings.json").wait() == 0
     local(f"train {SMALL} --gamma 0.9 --seed 2 --set rocks=0 --out here")
-    assert len(os.listdir("runs")) == 4
+    assert len(list(Path("runs").glob("*/config.json"))) == 4
     assert weights("runs/seed=2_set=rocks=0") == weights("here")
+
+
+def test_a_search_is_the_local_one_with_a_long_tmpdir_and_ray_in_the_users_home(tmp_path):
+    # This Python finds Ray only through the user's own packages, as after pip install --user.
+    base = sysconfig.get_path("purelib", vars={"base": tmp_path / "venv"})
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "--system-site-packages", "venv"], check=True)
+    hide = f"import sys; sys.path.remove({sysconfig.get_path('purelib')!r})"
+    Path(base, "sitecustomize.py").write_text(hide)
+    own = Path(sysconfig.get_path("purelib", "posix_user", vars={"userbase": tmp_path / ".local"}))
+    own.parent.mkdir(parents=True)
+    own.symlink_to(sysconfig.get_path("purelib"))
+    long = tmp_path / ("long" * 20)
+    long.mkdir()
+    environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "TMPDIR": str(long), "DASHGYM": PROGRAM}
+
+    local(f"train {SMALL} --out start")
+    flags = f"sweep {SMALL} --from start --horizon 16 --vary learning-rate=0.0001..0.01 --trials 2 --json --out".split()
+    command = [*ISOLATED, tmp_path / "venv/bin/python", DRIVER, *flags, "there"]
+    there = json.loads(subprocess.check_output(command, env=environment))["settings"]
+    here = json.loads(local(" ".join([*flags, "here"])))["settings"]
+    assert [(s["set"], s["mean"]) for s in there] == [(s["set"], s["mean"]) for s in here]
+    assert weights(there[0]["runs"][0]) == weights(here[0]["runs"][0])
 
 
 def test_expert_iteration_learns_the_same_weights():
