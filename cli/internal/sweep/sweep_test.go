@@ -224,3 +224,19 @@ func FuzzState(f *testing.F) {
 		}
 	})
 }
+
+func TestASweepOfVersion1GoesOn(t *testing.T) {
+	saved, err := os.ReadFile("testdata/sweep-v1.json")
+	t.Chdir(t.TempDir())
+	err = errors.Join(err, os.MkdirAll("out/001_gamma=0.25", 0o700), os.WriteFile("out/sweep.json", saved, 0o600),
+		os.WriteFile("out/001_gamma=0.25/metrics.jsonl", nil, 0o600))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := &bench{}
+	s := newSweep(t, b, "gamma=0..1")
+	s.Trials = 1
+	if best := must(t, s).Settings[0]; len(b.jobs) != 1 || b.jobs[0].Until != 1 || best.Set["gamma"] != "0.25" {
+		t.Errorf("the jobs %+v gave %+v", b.jobs, best)
+	}
+}
