@@ -38,11 +38,14 @@ type Exported struct {
 func (c Contest) Export(checkpoint *checkpoints.Checkpoint, options Options, runtime string) ([]byte, error) {
 	var thinking time.Duration
 	if options.Search {
-		thinking = cmp.Or(options.Thinking, c.ExportThinking, DefaultThinking)
+		thinking = cmp.Or(options.Thinking, c.ExportThinking)
 	}
 	switch {
 	case c.Serve != nil:
-		p := payload.Payload{Settings: options.Settings, Likeliest: options.Likeliest, Thinking: thinking, Strategy: options.Strategy}
+		p := payload.Payload{
+			Settings: options.Settings, Likeliest: options.Likeliest,
+			Search: options.Search, Strategy: options.Strategy, Thinking: thinking, Simulations: options.Simulations,
+		}
 		if _, err := c.exported(checkpoint, p); err != nil {
 			return nil, err
 		}
@@ -50,11 +53,13 @@ func (c Contest) Export(checkpoint *checkpoints.Checkpoint, options Options, run
 	case c.Script == nil:
 		return nil, usage.Errorf("%s has no protocol for a bot to speak: export it as FILE.onnx, or give its contest.Contest a Serve function", c.Game.Name)
 	case options.Search && c.Strategy == nil:
-		return nil, usage.Errorf("%s has no search", c.Game.Name)
-	case options.Strategy == Learned:
+		return nil, usage.Errorf("%s has no search that a script can carry", c.Game.Name)
+	case options.Strategy == Learned || options.Simulations > 0:
 		return nil, usage.Errorf("an exported %s bot searches only by the game's own strategy", c.Game.Name)
 	case runtime != "":
 		return nil, usage.Errorf("a %s bot is not an executable: leave out --runtime", c.Game.Name)
+	case options.Search:
+		thinking = cmp.Or(thinking, DefaultThinking)
 	}
 	return c.Script(checkpoint, options.Likeliest, thinking)
 }
@@ -115,8 +120,9 @@ func (c Contest) exported(checkpoint *checkpoints.Checkpoint, p payload.Payload)
 		return Exported{}, err
 	}
 	bot := Exported{Agent: policy, Policy: policy, Settings: p.Settings}
-	if p.Thinking > 0 {
-		bot.Agent, _, err = c.searcher(checkpoint, policy, Options{Settings: p.Settings, Thinking: p.Thinking, Strategy: p.Strategy})
+	if p.Search || p.Thinking > 0 {
+		options := Options{Settings: p.Settings, Strategy: p.Strategy, Thinking: p.Thinking, Simulations: p.Simulations}
+		bot.Agent, _, err = c.searcher(checkpoint, policy, options)
 	}
 	return bot, err
 }

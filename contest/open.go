@@ -29,11 +29,12 @@ type Options struct {
 	Settings  env.Settings // the game's
 	Likeliest bool         // play the most likely move instead of sampling one
 
-	Search   bool            // plan ahead on copies of the game
-	Strategy string          // [Own] or [Learned]; the default is the game's own, if it has one
-	Nodes    int64           // limits a search by nodes, which makes it repeatable
-	Thinking time.Duration   // limits a search on a level, or a timed bot; 0 means the default
-	Stop     <-chan struct{} // ends a search when it is closed
+	Search      bool            // plan ahead on copies of the game
+	Strategy    string          // [Own] or [Learned]; the default is the game's own, if it has one
+	Simulations int             // limits a tree search on each move, and picks it over a beam search
+	Nodes       int64           // limits a search by nodes, which makes it repeatable
+	Thinking    time.Duration   // limits a search on a level, or a timed bot; 0 means the default
+	Stop        <-chan struct{} // ends a search when it is closed
 
 	Clock       string        // [Wall], [Virtual], or "" for none
 	StepTime    time.Duration // the time between steps on a clock; 0 means the contest's
@@ -164,6 +165,7 @@ func (c Contest) Opponent() string { return append(c.training(nil).Opponents, "r
 // trainingSettings are the few of a run's settings that matter when its agent plays.
 type trainingSettings struct {
 	Set       env.Settings
+	Algo      string
 	Gamma     float64
 	Opponents []string
 }

@@ -19,7 +19,7 @@ const (
 	Learned = "learned" // nothing but the network and the game contract
 )
 
-// DefaultThinking is a search's time for a level, if neither a time nor a number of nodes is given.
+// DefaultThinking is a beam search's time for a level, if neither a time nor a number of nodes is given.
 const DefaultThinking = 20 * time.Second
 
 // thinkingShare of each step's time goes to a search in real time. The rest is a margin for a busy machine.
@@ -27,35 +27,52 @@ const thinkingShare = 0.5
 
 // searcher returns an agent that searches, and its method. The checkpoint is nil if the fallback is a baseline.
 func (c Contest) searcher(checkpoint *checkpoints.Checkpoint, fallback agents.Agent, options Options) (agents.Agent, string, error) {
-	instance, err := c.Game.Make(options.Settings)
-	if err != nil {
-		return nil, "", usage.Wrap(err)
-	}
 	if c.AfterPlan != nil {
 		fallback = c.AfterPlan
 	}
-	agent, method := search.Agent{Fallback: fallback, Budget: c.budget(options)}, "search alone"
 	var network *nn.Network
+	method, trained := "search alone", c.training(checkpoint)
 	if checkpoint != nil {
 		network, method = checkpoint.Network, "search with the network"
 	}
-	gamma := c.training(checkpoint).Gamma
-	_, canCopy := instance.(env.Copier)
+	planner := search.Agent{Fallback: fallback, Budget: c.budget(options)}
+	own := c.Strategy != nil && options.Strategy != Learned
 	switch {
 	case options.Strategy != "" && options.Strategy != Own && options.Strategy != Learned:
 		return nil, "", usage.Wrap(suggest.Unknown("strategy", options.Strategy, []string{Own, Learned}))
-	case c.Strategy != nil && options.Strategy != Learned:
-		agent.Strategy = c.Strategy(network, gamma)
+	case own && options.Simulations > 0:
+		return nil, "", usage.Errorf("--simulations is for a tree search, which %s's own strategy is not: add --strategy learned", c.Game.Name)
+	case own:
+		planner.Strategy = c.Strategy(network, trained.Gamma)
+		return planner, method, c.Try(options.Settings, func(env.Game) error { return nil })
 	case options.Strategy == Own:
 		return nil, "", usage.Errorf("%s has no strategy of its own: use --strategy learned", c.Game.Name)
-	case !canCopy || instance.Spec().Seats > 1:
-		return nil, "", usage.Errorf("%s has no search", c.Game.Name)
-	case network == nil:
-		return nil, "", usage.Errorf("the search of %s needs a checkpoint to guide it", c.Game.Name)
-	default:
-		agent.Strategy = search.Widening(network, gamma)
 	}
-	return agent, method, nil
+	var agent agents.Agent
+	err := c.Try(options.Settings, func(game env.Game) error {
+		if network != nil && options.Simulations == 0 && canPlan(game) {
+			planner.Strategy = search.Widening(network, trained.Gamma)
+			agent = planner
+			return nil
+		}
+		tree := search.TreeAgent{
+			TreeConfig:  search.TreeConfig{Network: network, Gamma: trained.Gamma},
+			Simulations: options.Simulations, Budget: planner.Budget, Centred: trained.Algo == "alphazero",
+		}
+		if tree.Budget.Time = options.Thinking; options.Simulations == 0 && options.Nodes == 0 && options.Thinking == 0 {
+			tree.Simulations = search.DefaultSimulations
+		}
+		agent = tree
+		return usage.Wrap(search.CheckTree(game))
+	})
+	return agent, method, err
+}
+
+// canPlan reports whether a line of moves can be fixed in advance, as a beam search does.
+func canPlan(game env.Game) bool {
+	_, copies := game.(env.Copier)
+	_, hasChance := game.(env.Redrawer)
+	return copies && !hasChance && game.Spec().Seats == 1
 }
 
 func (c Contest) budget(options Options) search.Budget {

@@ -13,7 +13,10 @@ import (
 	"github.com/dashgym/dashgym/internal/usage"
 )
 
-const maxBudget = 86400 // seconds
+const (
+	maxBudget      = 86400 // seconds
+	maxSimulations = 100_000_000
+)
 
 // AgentFlags say how an agent plays.
 type AgentFlags struct {
@@ -24,6 +27,7 @@ type AgentFlags struct {
 	moves, strategy string
 	budget          float64
 	nodes           int64
+	simulations     int
 }
 
 // AddMoves adds only the flag for a policy.
@@ -37,6 +41,7 @@ func (f *AgentFlags) AddSearch(flags *pflag.FlagSet) {
 	f.AddMoves(flags)
 	flags.BoolVar(&f.Search, "search", false, "plan ahead on copies of the game")
 	flags.StringVar(&f.strategy, "strategy", "", "how to search: own, the game's hand-written way and the default, or learned")
+	flags.IntVar(&f.simulations, "simulations", 0, "a tree search's budget for each move (default 800, unless the level has a budget)")
 	flags.Float64Var(&f.budget, "budget", f.budget, "the most `seconds` that a search thinks on a level, or a contest's program on an answer")
 }
 
@@ -69,6 +74,10 @@ func (f *AgentFlags) Check() error {
 		return usage.Errorf("--budget is %v: want seconds above 0, up to %d", f.budget, maxBudget)
 	case f.Flags.Changed("nodes") && f.nodes < 1:
 		return usage.Errorf("--nodes is %d: want at least 1", f.nodes)
+	case f.Flags.Changed("simulations") && (f.simulations < 1 || f.simulations > maxSimulations):
+		return usage.Errorf("--simulations is %d: want 1 to %d", f.simulations, maxSimulations)
+	case f.simulations > 0 && !f.Search:
+		return usage.Errorf("--simulations limits a search: add --search")
 	case f.strategy != "" && !f.Search:
 		return usage.Errorf("--strategy says how to search: add --search")
 	}
@@ -88,7 +97,7 @@ func (f *AgentFlags) CheckBudget(c contest.Contest, names ...string) error {
 func (f *AgentFlags) Options(ctx context.Context, c contest.Contest) contest.Options {
 	options := contest.Options{
 		Settings: f.Settings, Likeliest: f.moves == "likeliest",
-		Search: f.Search, Strategy: f.strategy, Nodes: f.nodes, Stop: ctx.Done(),
+		Search: f.Search, Strategy: f.strategy, Simulations: f.simulations, Nodes: f.nodes, Stop: ctx.Done(),
 	}
 	if f.Flags.Changed("budget") {
 		options.Thinking = max(1, time.Duration(f.budget*float64(time.Second)))

@@ -19,11 +19,13 @@ const mark = "\x00dashgym payload 1\x00"
 
 // A Payload is an agent and how it is to play.
 type Payload struct {
-	Checkpoint []byte        `json:"checkpoint"`
-	Settings   env.Settings  `json:"settings,omitempty"`
-	Likeliest  bool          `json:"likeliest"`
-	Thinking   time.Duration `json:"thinking"` // 0 for the policy alone
-	Strategy   string        `json:"strategy,omitempty"`
+	Checkpoint  []byte        `json:"checkpoint"`
+	Settings    env.Settings  `json:"settings,omitempty"`
+	Likeliest   bool          `json:"likeliest"`
+	Thinking    time.Duration `json:"thinking"`         // 0 for the default
+	Search      bool          `json:"search,omitempty"` // is implied by Thinking
+	Simulations int           `json:"simulations,omitempty"`
+	Strategy    string        `json:"strategy,omitempty"`
 }
 
 // Attach returns the program with the payload.
