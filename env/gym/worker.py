@@ -80,7 +80,7 @@ def choices(space: Any) -> list[Any]:
     """Lists every action of a discrete space. In a product the last part varies fastest."""
     if isinstance(space, spaces.Discrete):
         check_count(space, int(space.n))
-        return list(range(int(space.start), int(space.start + space.n)))
+        return list(range(int(space.start), int(space.start) + int(space.n)))
     if isinstance(space, (spaces.MultiDiscrete, spaces.MultiBinary)):
         sizes = np.broadcast_to(getattr(space, "nvec", 2), space.shape).ravel().tolist()
         check_count(space, math.prod(sizes))

@@ -3,6 +3,7 @@
 It writes self-play.safetensors. Score that with: dashgym eval poker --agent self-play.safetensors --against random
 """
 
+# mypy: allow-untyped-calls
 import sys
 
 import numpy as np

@@ -1,5 +1,6 @@
 """PPO on JSDash from the cells around the player and the status line. Run: python ppo_grid.py [STEPS]"""
 
+# mypy: allow-untyped-calls
 import sys
 from collections import deque
 from typing import Any
@@ -38,7 +39,7 @@ def inputs(observations: dict[str, Any], info: dict[str, Any]) -> list[Tensor]:
 def train(steps: int) -> list[float]:
     """Returns the mean score of the latest episodes after each update."""
     torch.manual_seed(1)
-    settings = {"window": 7, "patience": 50, "haste_penalty": 0}
+    settings = {"window": 7, "patience": 50, "reward": "score"}
     games = dashgym.VectorEnv("jsdash", GAMES, view=["window", "values"], settings=settings)
     assert isinstance(games.single_action_space, gymnasium.spaces.Discrete)
     agent = Agent(games.codes, settings["window"], len(games.value_names), int(games.single_action_space.n))

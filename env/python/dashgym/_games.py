@@ -37,7 +37,7 @@ def name_level(level: Any) -> Info | None:
         level = level.item()
     if isinstance(level, bool) or not isinstance(level, numbers.Real) or not 0 <= float(level) < 2**63 or level % 1:
         raise ValueError(f"the level is {level!r}: want a seed, which is a whole number from 0 up, or a file's path")
-    return {"seed": int(level)}  # type: ignore[call-overload]
+    return {"seed": int(level)}
 
 
 def check_options(options: Mapping[str, Any] | None, *known: str) -> Mapping[str, Any]:

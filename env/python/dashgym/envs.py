@@ -89,7 +89,7 @@ class VectorEnv(Described, gymnasium.vector.VectorEnv[Any, ArrayLike, Array]):
         "reset_mask", which is true for the only games to reset.
         """
         chosen, levels = self._read_options(check_options(options, "levels", "level", "reset_mask"))
-        seeds = None if seed is None or np.ndim(seed) == 0 else list(np.asarray(seed, object))
+        seeds = None if seed is None or isinstance(seed, (int, np.integer)) else np.asarray(seed, object).tolist()
         if seeds is not None and len(seeds) != self.num_envs:
             raise ValueError(f"want one seed or {self.num_envs}, not {len(seeds)}")
         self._program.claim()

@@ -12,6 +12,7 @@ from gymnasium.utils.seeding import np_random
 
 from dashgym._games import METADATA, TERMINATED, TRUNCATED, Described, Games, Info, check_options
 from dashgym._match import Match, State
+from dashgym._spaces import action_space
 from dashgym.envs import VectorEnv
 
 
@@ -23,7 +24,8 @@ def _base(name: str) -> Any:
 
 
 if TYPE_CHECKING:
-    _Parallel = _AEC = object
+    _Parallel = object
+    _AEC = object
 else:
     _Parallel, _AEC = _base("ParallelEnv"), _base("AECEnv")
 
@@ -40,7 +42,7 @@ class _Table(Described):
         self.possible_agents = list(self._seats)
         self.agents: list[str] = []
         self.observation_spaces = {agent: copy.deepcopy(self._games.seat_space) for agent in self._seats}
-        self.action_spaces = {agent: spaces.Discrete(self._games.about["actions"]) for agent in self._seats}
+        self.action_spaces = {agent: action_space(self._games.about["actions"], ()) for agent in self._seats}
 
     @property
     def _games(self) -> Games:  # type: ignore[override]
@@ -149,6 +151,11 @@ class ParallelEnv(_Table, _Parallel):
 class AECEnv(_Table, _AEC):
     """PettingZoo's turn-by-turn API. Seats that act at once are asked in order, and do not see earlier choices."""
 
+    agent_selection: str
+    terminations: dict[str, bool]
+    truncations: dict[str, bool]
+    infos: dict[str, Info]
+
     def reset(self, seed: int | None = None, options: Info | None = None) -> None:
         self._start(seed, options)
         self._chosen: dict[str, Any] = {}
@@ -192,10 +199,8 @@ class AECEnv(_Table, _AEC):
                 self.rewards[agent] += reward
                 self._cumulative_rewards[agent] += reward
             self._chosen = {}
-        self.agent_selection: str = (waiting or self.agents)[0]
-        self.infos: dict[str, Info] = self._infos()
-        self.terminations: dict[str, bool] = self._ends()[0]
-        self.truncations: dict[str, bool] = self._ends()[1]
+        self.agent_selection, self.infos = (waiting or self.agents)[0], self._infos()
+        self.terminations, self.truncations = self._ends()
 
 
 class ParallelVectorEnv(VectorEnv):

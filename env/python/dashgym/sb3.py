@@ -164,10 +164,10 @@ class Policy(ActorCriticPolicy):
         if not (
             isinstance(observation_space, spaces.Box)
             and isinstance(action_space, spaces.Discrete)
-            and observation_space.dtype.kind in "iu"
+            and observation_space.high.dtype.kind in "iu"
             and observation_space.high.max() > 1
             and len(observation_space.shape) == 1
-            and observation_space.shape[0] > action_space.n
+            and observation_space.shape[0] > int(action_space.n)
         ):
             raise ValueError(_MISREAD)
         fixed = {"net_arch", "activation_fn", "ortho_init", "features_extractor_class", "features_extractor_kwargs"}

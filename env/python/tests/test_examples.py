@@ -12,7 +12,7 @@ torch.set_num_threads(1)
 
 
 def test_ppo_learns_from_the_grid():
-    curve = runpy.run_path(EXAMPLES / "ppo_grid.py")["train"](100_000)
+    curve = runpy.run_path(EXAMPLES / "ppo_grid.py")["train"](120_000)
     assert curve[-1] > 2 * curve[3] > 0
 
 
