@@ -3,6 +3,7 @@ package bridge
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/hashrand"
@@ -52,18 +53,40 @@ func (s *shard) step() error {
 	for i := range s.moves {
 		s.moves[i] = int(s.actions[s.first*seats+i])
 	}
-	batch, err := s.vector.StepSome(s.stepping, s.moves)
-	for n := 0; err == nil && n < len(s.stepping); n++ {
-		i := s.stepping[n]
-		s.status[s.first+i] = batch.Status[i]
-		copy(s.rewards[(s.first+i)*seats:], batch.Rewards[i*seats:][:seats])
-		if batch.Status[i] == env.Running || s.Autoreset != SameStep {
-			err = s.show(i, &s.now, batch.Status[i] != env.Running)
-		} else if err = s.show(i, &s.final, true); err == nil {
-			err = s.begin(i, nil)
+	together := 1 // so that a game is still in the cache when it is shown
+	if s.Game.NewGroup != nil {
+		together = s.games
+	}
+	for games := range slices.Chunk(s.stepping, together) {
+		batch, err := s.vector.StepSome(games, s.moves)
+		for n := 0; err == nil && n < len(games); n++ {
+			err = s.settle(games[n], batch)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+// settle writes the outcome of a game's step.
+func (s *shard) settle(i int, batch *env.Batch) error {
+	seats, ended := s.spec.Seats, batch.Status[i] != env.Running
+	row := (s.first + i) * seats
+	s.status[s.first+i] = batch.Status[i]
+	copy(s.rewards[row:], batch.Rewards[i*seats:][:seats])
+	if s.Autoreset != SameStep {
+		return s.show(i, &s.now, ended)
+	}
+	if !ended {
+		clear(s.final.legal[row*s.spec.Actions:][:seats*s.spec.Actions])
+		clear(s.final.scores[row:][:seats])
+		return s.show(i, &s.now, false)
+	}
+	if err := s.show(i, &s.final, true); err != nil {
+		return err
+	}
+	return s.begin(i, nil)
 }
 
 func (s *shard) clearOutcome(i int) {

@@ -129,9 +129,8 @@ class Games:
         chosen, count = np.asarray(actions), self.about["actions"]
         if chosen.shape != shape or chosen.dtype.kind not in "iu":
             raise ValueError(f"want whole numbers in the shape {shape}, not {chosen.dtype} {chosen.shape}")
-        least, most = (chosen.min(), chosen.max()) if shape else (int(chosen),) * 2
-        if least < 0 or most >= count:
-            raise ValueError(f"an action is {least if least < 0 else most}: want 0 to {count - 1}")
+        if (chosen.astype(np.uint64).max() if shape else int(chosen) % 2**64) >= count:  # a negative number wraps round
+            raise ValueError(f"an action is {chosen[(chosen < 0) | (chosen >= count)][0]}: want 0 to {count - 1}")
         return chosen
 
     def render(self, game: int) -> Array | str | None:

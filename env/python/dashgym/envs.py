@@ -71,7 +71,8 @@ class VectorEnv(Described, gymnasium.vector.VectorEnv[Any, ArrayLike, Array]):
         self._same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
         self._like_sync = autoreset_mode is not None
         self._randoms: dict[int, np.random.Generator] = {}  # of the games that have their own, as in SyncVectorEnv
-        self._scored: int | slice = slice(None) if self._seating else 0
+        self._actions, self._rewards = (games.arrays[name][:, games.side] for name in ("actions", "rewards"))
+        self._everywhere = np.ones(num_envs, bool)
         self._describe(game, games)
         self.num_envs = num_envs
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
@@ -100,22 +101,25 @@ class VectorEnv(Described, gymnasium.vector.VectorEnv[Any, ArrayLike, Array]):
             super().reset(seed=seed)  # type: ignore[arg-type]
         self._seed(np.flatnonzero(chosen).tolist(), self._np_random_seed if seed is not None else None, seeds)
         self._program.ask(reset={game: levels[game] for game in np.flatnonzero(chosen).tolist()})
-        return self._finish(), self._info(chosen)
+        info = self._info("", chosen)
+        info["action_mask"][~chosen], info["score"][~chosen] = 0, 0  # as in SyncVectorEnv
+        return self._finish(), info
 
     def step(self, actions: ArrayLike) -> tuple[Any, Array, Array, Array, Info]:
         games, status = self._games, self._arrays["status"]
         games.check_ready()
         if self.autoreset_mode == AutoresetMode.DISABLED and status.any():
             raise gymnasium.error.ResetNeeded('a game has ended: call reset with options={"reset_mask": ended}')
-        self._arrays["actions"][:, games.side] = games.check_actions(actions, (self.num_envs, *games.side_shape))
+        self._actions[...] = games.check_actions(actions, self._actions.shape)
         games.ready = False
         self._program.send(b"step\n")
-        info = self._info(np.ones(self.num_envs, bool))
-        if self._same_step and status.any():
-            info |= self._final_info(status != 0)
-        rewards = self._arrays["rewards"].astype(np.float64)
-        terminated, truncated = status == TERMINATED, status == TRUNCATED
-        return self._finish(), rewards if self._seating else rewards.sum(1), terminated, truncated, info
+        info = self._info("", self._everywhere)
+        if self._same_step and len(ended := status.nonzero()[0]):
+            info |= self._final_info(ended, status.astype(bool))
+        rewards = self._rewards.astype(np.float64)
+        if games.side_shape and not self._seating:
+            rewards = rewards.sum(1)
+        return self._finish(), rewards, status == TERMINATED, status == TRUNCATED, info
 
     def action_masks(self) -> Array:
         """Is true for each action that is legal."""
@@ -169,20 +173,19 @@ class VectorEnv(Described, gymnasium.vector.VectorEnv[Any, ArrayLike, Array]):
         self._games.finish()
         return observations
 
-    def _info(self, where: Array, prefix: str = "") -> Info:
-        mask = self._arrays[prefix + "legal"][:, self._games.side].copy()
-        info = {"action_mask": mask, "score": self._arrays[prefix + "scores"][:, self._scored].copy()}
+    def _info(self, prefix: str, where: Array) -> Info:
+        mask, score = self._arrays[prefix + "legal"][:, self._games.side], self._arrays[prefix + "scores"]
+        info = {"action_mask": mask.copy(), "_action_mask": where.copy()}
+        info |= {"score": (score if self._seating else score[:, 0]).copy(), "_score": where.copy()}
         if self._seating and not prefix:
-            info["acting"] = self._arrays["acting"].copy()
-        if not where.all():
-            mask[~where], info["score"][~where] = 0, 0
-        return info | {"_" + key: where.copy() for key in info}
+            info |= {"acting": self._arrays["acting"].copy(), "_acting": where.copy()}
+        return info
 
-    def _final_info(self, ended: Array) -> Info:
-        final = np.full(self.num_envs, None, object)
-        for game in np.flatnonzero(ended):
+    def _final_info(self, games: Array, ended: Array) -> Info:
+        final = np.empty(self.num_envs, object)
+        for game in games.tolist():
             final[game] = self._games.observe((game, self._games.side), "final_")
-        final_info = self._info(ended, "final_")
+        final_info = self._info("final_", ended)
         return {"final_obs": final, "_final_obs": ended, "final_info": final_info, "_final_info": ended.copy()}
 
 
