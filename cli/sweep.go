@@ -196,6 +196,11 @@ func (f *sweepFlags) print(out io.Writer, result *sweep.Result) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
+	if slices.ContainsFunc(result.Settings, func(s sweep.Setting) bool {
+		return s.Difference != nil && (s.Difference.CI95 == nil || s.Difference.CI95[1] >= 0)
+	}) {
+		fmt.Fprintln(out, "\nThe best setting's lead may be luck. More --repeats would narrow the intervals.")
+	}
 	if n := len(result.Failures); n > 0 {
 		fmt.Fprintf(out, "\nOf the runs, %d failed. The first is %s: %s\n", n, command.OneLine(result.Failures[0].Run), command.OneLine(result.Failures[0].Error))
 	}

@@ -84,7 +84,7 @@ class Board {
       pieces.at(-1).text += glyph + (i % width === width - 1 ? '\n' : '');
     });
     const size = Math.min(this.screen.clientWidth / (width * 0.61), 480 / (height * 1.25));
-    this.text.style.fontSize = `${clamp(size, 7, 20)}px`;
+    this.text.style.fontSize = `${clamp(size, 10, 20)}px`;
     fill(this.text, pieces.map(({style, text}) => html('span', {style}, text)));
   }
 }
