@@ -119,4 +119,3 @@ func newCanvas(width, height vg.Length, format string) (vg.CanvasWriterTo, error
 	}
 	return canvas, err
 }
-

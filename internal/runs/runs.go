@@ -48,11 +48,12 @@ const GamePrefix = "set."
 func Open(path string) Run {
 	r := Run{Path: path}
 	file := filepath.Base(path)
-	if isDir(path) {
+	switch {
+	case isDir(path):
 		r.Dir, file = path, checkpoints.BestFile
-	} else if (file == checkpoints.BestFile || file == checkpoints.LatestFile) && isRun(filepath.Dir(path)) {
+	case (file == checkpoints.BestFile || file == checkpoints.LatestFile) && isRun(filepath.Dir(path)):
 		r.Dir = filepath.Dir(path)
-	} else {
+	default:
 		return r
 	}
 	text, err := textfile.Read(filepath.Join(r.Dir, ConfigFile), maxConfigBytes)
