@@ -20,7 +20,7 @@ func (shortTicks) Ticks(low, high float64) []plot.Tick {
 	}
 	unit, suffix := 1.0, ""
 	for _, next := range [...]string{"k", "M", "G"} {
-		if max(high, -low) >= 2000*unit {
+		if max(high, -low) >= 1000*unit {
 			unit, suffix = 1000*unit, next
 		}
 	}

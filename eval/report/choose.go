@@ -78,7 +78,7 @@ func choose(agent int, episodes []eval.Episode, room int) (chosen []packedReplay
 	add(order[len(order)-1], "Best")
 	for _, i := range order {
 		if !causes[episodes[i].Cause] {
-			add(i, "Another ending")
+			add(i, "Other")
 		}
 	}
 	return chosen

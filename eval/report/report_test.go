@@ -139,7 +139,7 @@ func TestAFallIsASurpriseAndNotARewardCollected(t *testing.T) {
 
 func TestEachEndingIsShown(t *testing.T) {
 	episodes := []eval.Episode{{Score: 5, Cause: "a"}, {Score: 9, Cause: "a"}, {Score: 1, Cause: "a"}, {Score: 7, Cause: "b"}, {Score: 2, Cause: "b"}}
-	if got := fmt.Sprint(choose(0, episodes, 5)); got != "[{0 2 Worst []} {0 0 Middling []} {0 1 Best []} {0 4 Another ending []}]" {
+	if got := fmt.Sprint(choose(0, episodes, 5)); got != "[{0 2 Worst []} {0 0 Middling []} {0 1 Best []} {0 4 Other []}]" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -69,7 +69,7 @@ class Player {
     fill(this.games, data.replays.map((replay, index) => {
       const episode = data.agents[replay.agent].result.episodes[replay.episode];
       return replay.agent === this.chosen.agent && button({'aria-pressed': String(replay === this.chosen), onclick: () => this.open(index)},
-        html('span', {}, html('b', {}, replay.kind), ' ', figure(episode.score)),
+        html('span', {}, html('b', {}, replay.kind), ' · score ', figure(episode.score)),
         html('small', {}, [levelName(replay.agent, replay.episode), episode.cause].filter(Boolean).join(' · ')));
     }));
     if (focused) this.games.querySelector('[aria-pressed=true]').focus({preventScroll: true});
