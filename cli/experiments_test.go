@@ -90,11 +90,15 @@ func TestASweepTrainsAsTrainDoesAndEvalComparesItsSettings(t *testing.T) {
 
 func TestASearchStopsItsRunsPartWay(t *testing.T) {
 	t.Chdir(t.TempDir())
-	line := "sweep jsdash --set frames=40 --vary learning-rate=1e-5..0.01 --trials 10 --steps 2048 --envs 16 --horizon 16 --batch 64 --hidden 16 "
-	result := decode[sweep.Result](t, succeed(t, line+"--validate-every 256 --validation-seeds 8 --workers 1 --out s --json"))
+	line := "sweep cartpole --vary learning-rate=1e-5..0.1 --vary entropy=0..1 --trials 16 --steps 2048 --envs 16 --horizon 16 --batch 64 --hidden 16 "
+	result := decode[sweep.Result](t, succeed(t, line+"--validation-seeds 8 --workers 1 --out s --json"))
 	stopped := 0
 	for _, s := range result.Settings {
 		c, err := checkpoints.Load(s.Runs[0] + "/latest.safetensors")
+		rows := strings.Split(strings.TrimSpace(read(t, s.Runs[0]+"/metrics.jsonl")), "\n")
+		if last := decode[map[string]any](t, rows[len(rows)-1]); last["validation_levels"] != 8.0 || last["validation_score"] != s.Mean {
+			t.Errorf("%+v was judged on %v", s, last)
+		}
 		if s.StoppedAt > 0 {
 			stopped++
 		} else {

@@ -34,11 +34,21 @@ type validationSchedule struct {
 	NextLevel  int     `json:"next_level"`
 	Validated  int64   `json:"validated"` // the step of the run at which it last was
 	Kept       int64   `json:"kept"`      // and at which a checkpoint last went into the history
+
+	asked float64 // by [Run.ValidateAt], which is not saved
 }
+
+// ValidateAt asks for a validation on all the levels after the first update that has spent this share of the budget,
+// so that runs can be compared there.
+func (r *Run) ValidateAt(share float64) { r.trainer.state.Validation.asked = share }
 
 // levelsDue returns how many levels to validate on after an update, which began at the progress given.
 func (t *trainer) levelsDue(before Progress, played *rollout.Rollout, metrics Metrics) int {
 	v, all, done := &t.state.Validation, t.config.ValidationSeeds, t.done()
+	if v.asked > 0 && done >= v.asked {
+		v.asked = 0
+		return all
+	}
 	if every := t.config.ValidateEvery; done >= 1 || every > 0 && t.state.Steps/every > before.Steps/every {
 		return all
 	} else if every > 0 {

@@ -5,11 +5,10 @@ import (
 	"errors"
 
 	"github.com/dashgym/dashgym/env"
-	"github.com/dashgym/dashgym/internal/runs"
 	"github.com/dashgym/dashgym/train"
 )
 
-// A Job is to train one run, from wherever it has got to, until its first validation after a share of its budget.
+// A Job is to train one run, from wherever it has got to, up to a share of its budget, and to validate it there.
 type Job struct {
 	Dir    string       `json:"dir"`
 	Config train.Config `json:"config"`
@@ -28,10 +27,11 @@ func (j Job) Train(ctx context.Context, game env.Definition) (err error) {
 		return err
 	}
 	defer run.Close()
+	run.ValidateAt(j.Until) // the run's own validations may be on too few levels to compare
 	until, stop := context.WithCancel(ctx)
 	defer stop()
 	err = run.Train(until, func(p train.Progress) {
-		if _, validated := p.Metrics[runs.Validation]; validated && p.Done >= j.Until {
+		if p.Done >= j.Until {
 			stop()
 		}
 	})
