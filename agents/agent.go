@@ -32,6 +32,13 @@ type Planner interface {
 	Late(played []int)
 }
 
+// A Mixer is a player that can tell the odds of its choices, so that the best reply to it can be worked out exactly.
+// They may depend on what it has seen in the episode, but not on what its earlier calls of Act have returned.
+type Mixer interface {
+	// Probabilities returns that of each action in the latest Act. They hold until the next.
+	Probabilities() []float32
+}
+
 // Follow returns a player that plays the actions in turn, and after them the last one given for ever.
 func Follow(actions []int, then int) Player {
 	return PlayerFunc(func() (action int) {

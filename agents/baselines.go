@@ -63,5 +63,14 @@ func (p *randomPlayer) Act() int {
 	return p.choices[int(p.dice.rollFor(p.game, p.seat, p.seen.Features)*float64(len(p.choices)))]
 }
 
+// Probabilities implements [Mixer].
+func (p *randomPlayer) Probabilities() []float32 {
+	probs := make([]float32, len(p.seen.Legal))
+	for _, action := range p.choices {
+		probs[action] = 1 / float32(len(p.choices))
+	}
+	return probs
+}
+
 // Stuck reports whether the player has had to act with no legal action. Evaluation warns of that.
 func (p *randomPlayer) Stuck() bool { return p.stuck }

@@ -80,5 +80,15 @@ func (p *policyPlayer) Last() (seen env.Observation, probs []float32, value floa
 	return *p.seen[0], p.probs, p.value
 }
 
+// Probabilities implements [Mixer].
+func (p *policyPlayer) Probabilities() []float32 {
+	if !p.Likeliest {
+		return p.probs
+	}
+	certain := make([]float32, len(p.probs))
+	certain[max(0, slices.Index(p.probs, slices.Max(p.probs)))] = 1
+	return certain
+}
+
 // Stuck reports whether the player has had to act with no legal action. Evaluation warns of that.
 func (p *policyPlayer) Stuck() bool { return p.stuck }

@@ -23,6 +23,9 @@ type Definition struct {
 	OfficialSeeds []uint64  // the levels of the contest's final
 	Standings     []float64 // every entry's total on them
 
+	// HiddenInformation says that a side does not know all that the others do, so that good play mixes its moves.
+	// Training then defaults to regularised self-play.
+	HiddenInformation bool
 	// MaxSteps is the step at which an episode that has not ended is cut off. 0 means [DefaultMaxSteps].
 	MaxSteps int
 	// AnySettings is true for a game that cannot list its options, so that its settings are passed on unchecked.
