@@ -30,6 +30,7 @@ var (
 	groups = declareGroups()
 
 	actionNames  = []string{"fold", "call", "raise the least", "raise half the pot", "raise the pot", "raise twice the pot", "all-in"}
+	streetNames  = [streets]string{"preflop", "flop", "turn", "river"}
 	counterNames = []string{"first", "hands"}
 )
 
@@ -49,8 +50,7 @@ type featureGroups struct {
 
 func declareGroups() (g featureGroups) {
 	var (
-		streets  = []string{"preflop", "flop", "turn", "river"}
-		street   = feature.OneOf("", streets[1:]...)
+		street   = feature.OneOf("", streetNames[1:]...)
 		flopped  = feature.OneOf("", "preflop", "postflop")
 		standing = feature.Edges("hole cards' rank", standingEdges...)
 		strength = feature.Edges("strength", strengthEdges...)
@@ -68,7 +68,7 @@ func declareGroups() (g featureGroups) {
 	g.suited = layout.Table("", street, feature.Span("board cards of one suit", 1, 4))
 	g.topCard = layout.Table("", feature.OneOf("top board card", strings.Split(rankLetters, "")...))
 	g.overcards = layout.Table("", feature.Span("overcards", 0, 2))
-	g.priceByStreet = layout.Table("", feature.OneOf("", streets...), threat)
+	g.priceByStreet = layout.Table("", feature.OneOf("", streetNames[:]...), threat)
 
 	for i, name := range [...]string{"to call", "pot", "own bet", "own stack", "effective stack", "largest bet", "least raise"} {
 		g.blinds[i] = layout.Buckets(name+" in blinds", blindsEdges...)
@@ -104,6 +104,7 @@ func (v *View) Spec() env.Spec { return specFor(len(v.Seats)) }
 func specFor(seats int) env.Spec {
 	return layout.Spec(env.Spec{
 		Name: Name, Seats: seats, MaxActive: maxActive, FeatureVersion: featureVersion, Counters: counterNames, ActionNames: actionNames,
+		ValueNames: valueNames, Inputs: env.Features, // the trainer's defaults add the values
 	})
 }
 

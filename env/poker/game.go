@@ -18,7 +18,12 @@ var (
 	seatsOption  = env.Option{Name: "seats", Default: "6", Min: 2, Max: MaxSeats, Whole: true, Capped: true, Help: "players at the table"}
 	blindsOption = env.Option{Name: "blinds", Default: "live", Choices: []string{"live", "classic"}, Help: "the schedule: live or classic"}
 	stackOption  = env.Option{Name: "stack", Default: "1000", Min: 25, Max: 1e6, Whole: true, Help: "each player's chips at the start"}
-	options      = env.Options{seatsOption, blindsOption, stackOption, env.RewardOption}
+	rewardOption = env.Option{
+		Name: env.RewardOption.Name, Default: env.RewardOption.Default, Choices: []string{"shaped", "score", "equity"},
+		Help: "shaped; equity, which is shaped but pays an all-in what it could expect; or score for the points alone",
+	}
+	lossyOption = env.Option{Name: "lossy", Default: "0", Max: 1, Help: "the share of seats that miss showdowns and lose their notes now and then"}
+	options     = env.Options{seatsOption, blindsOption, stackOption, rewardOption, lossyOption}
 )
 
 var stages = []env.Stage{
@@ -32,11 +37,12 @@ func init() { env.Register(Definition()) }
 // Definition describes the game to trainers and evaluators.
 func Definition() env.Definition {
 	return env.Definition{
-		Name:    Name,
-		Summary: "Lean Poker: no-limit hold'em sit-and-go games, for 5 and 3 points",
-		New:     newGame,
-		Options: options,
-		Stages:  slices.Clone(stages),
+		Name:     Name,
+		Summary:  "Lean Poker: no-limit hold'em sit-and-go games, for 5 and 3 points",
+		New:      newGame,
+		Options:  options,
+		Stages:   slices.Clone(stages),
+		Training: env.Settings{"lossy": "0.1"},
 		Trainer: `{"envs": 128, "horizon": 256, "batch": 4096, "learning_rate": 0.001, "gamma": 0.995, "lambda": 0.8,
 			"entropy": 0.03, "final_entropy": 0.005, "opponents": ["tight", "caller", "raiser", "fifty", "folder"],
 			"self_share": 0.1, "past_share": 0.15, "learner_share": 0.3, "freeze_every": 4000000,
@@ -52,18 +58,21 @@ type Game struct {
 	// AfterHand, if set, is called when a hand has been paid out.
 	AfterHand func(*Table)
 
-	settings  env.Settings
-	spec      env.Spec
-	level     env.Level
-	table     Table
-	worth     [MaxSeats]float64
-	hands     [MaxSeats]int  // that each seat has been dealt
-	faulted   [MaxSeats]bool // by a bad reply
-	bareScore bool           // is the reward
-	pcg       rand.PCG
-	random    *rand.Rand
-	deck      []Card
-	journal   *record // while a record is being made
+	settings env.Settings
+	spec     env.Spec
+	level    env.Level
+	table    Table
+	worth    [MaxSeats]float64
+	hands    [MaxSeats]int  // that each seat has been dealt
+	faulted  [MaxSeats]bool // by a bad reply
+	reward   string
+	notes    [MaxSeats]Notes
+	losses   [MaxSeats]float64 // the share of the showdowns that each seat misses
+	trial    Table             // for other runouts
+	pcg      rand.PCG
+	random   *rand.Rand
+	deck     []Card
+	journal  *record // while a record is being made
 }
 
 // Action returns the action that gives a reply: a number of chips, or [BadReply].
@@ -100,10 +109,13 @@ func (g *Game) Reset(level env.Level) error {
 	dealer := int(hashrand.Uint64(level.Seed) % uint64(len(stacks)))
 	g.table.sit(stacks, dealer, 0, blindsOption.Value(g.settings, level.Settings) == "classic")
 	g.level, g.hands, g.faulted = level, [MaxSeats]int{}, [MaxSeats]bool{}
-	g.bareScore = env.RewardOption.Value(g.settings, level.Settings) == "score"
+	g.reward = rewardOption.Value(g.settings, level.Settings)
+	clear(g.notes[:])
+	g.drawLosses(lossyOption.Number(g.settings, level.Settings))
 	g.journal.open(&g.table)
-	g.appraise()
+	g.worth = g.table.worth(g.reward == "score")
 	g.deal()
+	g.tellAsked()
 	return nil
 }
 
@@ -121,21 +133,6 @@ func (g *Game) deal() {
 	}
 }
 
-func (g *Game) appraise() {
-	var room [MaxSeats]int
-	chips := room[:len(g.table.Seats)]
-	for seat, s := range g.table.Seats {
-		chips[seat] = s.Stack
-	}
-	for seat := range chips {
-		if g.bareScore || g.table.Over() {
-			g.worth[seat] = g.Score(seat)
-		} else {
-			g.worth[seat] = expectedPoints(chips, seat)
-		}
-	}
-}
-
 // Seated implements [env.Seater].
 func (g *Game) Seated() int { return len(g.table.Seats) }
 
@@ -150,6 +147,16 @@ func (g *Game) Observe(seat int, features []env.Feature, legal []bool) []env.Fea
 	}
 	view := g.table.View(seat)
 	return view.Observe(seat, features, legal)
+}
+
+// Values implements [env.Valuer], from the seat's [Notes]. They are zeros for a seat that is not being asked.
+func (g *Game) Values(seat int, values []float32) {
+	if !g.Acting(seat) {
+		clear(values)
+		return
+	}
+	view := g.table.View(seat)
+	g.notes[seat].Values(&view, values)
 }
 
 // Fingerprint implements [env.Fingerprinter].
@@ -175,10 +182,15 @@ func (g *Game) Step(actions []int, rewards []float32) env.Status {
 	t.play(reply)
 	for t.Asking == nobody {
 		before := g.worth
-		g.appraise()
-		for seat := range t.Seats {
-			rewards[seat] += float32(g.worth[seat] - before[seat])
+		g.worth = t.worth(g.reward == "score")
+		earned := g.worth
+		if g.reward == "equity" && t.runout.due {
+			earned = g.equity()
 		}
+		for seat := range t.Seats {
+			rewards[seat] += float32(earned[seat] - before[seat])
+		}
+		g.tellAll()
 		if g.AfterHand != nil {
 			g.AfterHand(t)
 		}
@@ -187,6 +199,7 @@ func (g *Game) Step(actions []int, rewards []float32) env.Status {
 		}
 		g.deal()
 	}
+	g.tellAsked()
 	return env.Running
 }
 

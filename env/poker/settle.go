@@ -92,6 +92,24 @@ func (t *Table) Points(seat int) int {
 	return 0
 }
 
+// worth returns the points that each seat's chips are worth between hands or, if bare, only those that it has won.
+func (t *Table) worth(bare bool) (worth [MaxSeats]float64) {
+	var room [MaxSeats]int
+	chips := room[:len(t.Seats)]
+	for seat, s := range t.Seats {
+		chips[seat] = s.Stack
+	}
+	bare = bare || t.Over()
+	for seat := range chips {
+		if bare {
+			worth[seat] = float64(t.Points(seat))
+		} else {
+			worth[seat] = expectedPoints(chips, seat)
+		}
+	}
+	return worth
+}
+
 // expectedPoints is the independent chip model: each place goes by lot, in proportion to the chips.
 func expectedPoints(chips []int, seat int) float64 {
 	total := 0

@@ -34,6 +34,8 @@ type Table struct {
 	pointer int
 	played  bool // a hand, so that the button moves before the next
 
+	runout runout
+
 	moves   [movesShown]played // a ring
 	replies int
 }
@@ -111,6 +113,7 @@ func (t *Table) advance() {
 			t.pay(t.SmallBlind << blind)
 		}
 		if t.Shown == len(t.board) || t.Count(Seat.canAct) < 2 {
+			t.noteRunout()
 			t.Cards, t.Shown, t.Asking = t.board, len(t.board), nobody
 			t.settle()
 			return

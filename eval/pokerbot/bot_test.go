@@ -101,11 +101,15 @@ func TestABotIsToldOnlyWhatItMayKnow(t *testing.T) {
 	}
 }
 
-func ask(handler http.Handler, text string) (status int, answer string) {
-	body := url.Values{"action": {"bet_request"}, "game_state": {text}}.Encode()
-	request, response := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(body)), httptest.NewRecorder()
+func post(action, text string) *http.Request {
+	request := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(url.Values{"action": {action}, "game_state": {text}}.Encode()))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	handler.ServeHTTP(response, request)
+	return request
+}
+
+func ask(handler http.Handler, text string) (status int, answer string) {
+	response := httptest.NewRecorder()
+	handler.ServeHTTP(response, post("bet_request", text))
 	return response.Code, string(must(io.ReadAll(response.Body)))
 }
 

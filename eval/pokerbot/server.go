@@ -29,7 +29,10 @@ func Handler(policy agents.Policy) http.Handler {
 		switch form.Get("action") {
 		case "version":
 			fmt.Fprint(w, "dashgym")
-		case "check", "showdown":
+		case "showdown":
+			players.watch(form.Get("game_state"))
+			fmt.Fprint(w, "OK")
+		case "check":
 			fmt.Fprint(w, "OK")
 		default:
 			reply := 0

@@ -1,6 +1,7 @@
 package pokerbot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -85,8 +86,8 @@ func stateOf(t *poker.Table, me int) state {
 	return s
 }
 
-// A request is the part of a bet_request that a policy needs. Other fields may hold anything.
-type request struct {
+// A message is the part of a game_state that a policy needs. Other fields may hold anything.
+type message struct {
 	Players []struct {
 		Status     string
 		Stack, Bet int
@@ -99,36 +100,83 @@ type request struct {
 	InAction       *int   `json:"in_action"`
 }
 
-func readView(text string) (*poker.View, error) {
-	var r request
-	if err := textfile.Unmarshal([]byte(text), &r); err != nil {
-		return nil, err
+const maxAmount = 1 << 53
+
+// readPublic reads a state, and returns what everybody at its table knows.
+func (m *message) readPublic(text string) (p poker.Public, err error) {
+	if err := textfile.Unmarshal([]byte(text), m); err != nil {
+		return p, err
 	}
-	n := len(r.Players)
-	if n < 2 || n > poker.MaxSeats || r.InAction == nil || min(*r.InAction, r.Dealer) < 0 || max(*r.InAction, r.Dealer) >= n {
-		return nil, errors.New("the players, the dealer or in_action make no table")
+	if n := len(m.Players); n < 2 || n > poker.MaxSeats || m.Dealer < 0 || m.Dealer >= n {
+		return p, errors.New("the players and the dealer make no table")
 	}
-	v := &poker.View{Me: *r.InAction, Public: poker.Public{Dealer: r.Dealer, SmallBlind: r.SmallBlind, MinimumRaise: r.MinimumRaise}}
-	amounts := []int{r.SmallBlind - 1, r.MinimumRaise, r.Players[v.Me].Stack - 1}
-	for _, p := range r.Players {
-		v.Seats = append(v.Seats, poker.Seat{Stack: p.Stack, Bet: p.Bet, Folded: p.Status != "active"})
-		amounts = append(amounts, p.Stack, p.Bet)
+	p = poker.Public{Dealer: m.Dealer, SmallBlind: m.SmallBlind, MinimumRaise: m.MinimumRaise}
+	amounts := []int{m.SmallBlind - 1, m.MinimumRaise}
+	for _, player := range m.Players {
+		p.Seats = append(p.Seats, poker.Seat{Stack: player.Stack, Bet: player.Bet, Folded: player.Status != "active"})
+		amounts = append(amounts, player.Stack, player.Bet)
 	}
-	if slices.Min(amounts) < 0 || slices.Max(amounts) > 1<<53 {
-		return nil, errors.New("an amount of chips is out of range")
+	if slices.Min(amounts) < 0 || slices.Max(amounts) > maxAmount {
+		return p, errors.New("an amount of chips is out of range")
 	}
-	hole := r.Players[v.Me].HoleCards
-	var cards []poker.Card
-	for _, c := range slices.Concat(hole, r.CommunityCards) {
+	board, err := readCards(m.CommunityCards)
+	if err == nil && !slices.Contains([]int{0, 3, 4, 5}, len(board)) {
+		err = errors.New("the community cards make no board")
+	}
+	p.Shown = copy(p.Cards[:], board)
+	return p, err
+}
+
+func readCards(written []card) (cards []poker.Card, err error) {
+	for _, c := range written {
 		rank, suit := slices.Index(rankNames, c.Rank), slices.Index(suitNames, c.Suit)
 		if rank < 0 || suit < 0 {
 			return nil, fmt.Errorf("%.10q is not a card", c)
 		}
 		cards = append(cards, poker.NewCard(rank, suit))
 	}
-	if len(hole) != 2 || !slices.Contains([]int{2, 5, 6, 7}, len(cards)) || poker.SetOf(cards...).Size() != len(cards) {
-		return nil, errors.New("the cards make no hand")
+	return cards, nil
+}
+
+// readHole reads two cards that go with the board.
+func readHole(written []card, p *poker.Public) (hole [2]poker.Card, err error) {
+	cards, err := readCards(written)
+	if err != nil || len(cards) != 2 || (poker.SetOf(cards...)|poker.SetOf(p.Board()...)).Size() != 2+p.Shown {
+		return hole, cmp.Or(err, errors.New("the cards make no hand"))
 	}
-	v.Hole, v.Shown = [2]poker.Card(cards), copy(v.Cards[:], cards[2:])
-	return v, nil
+	return [2]poker.Card(cards), nil
+}
+
+func readView(text string) (*poker.View, error) {
+	var m message
+	public, err := m.readPublic(text)
+	if err != nil {
+		return nil, err
+	}
+	if m.InAction == nil || *m.InAction < 0 || *m.InAction >= len(m.Players) || m.Players[*m.InAction].Stack == 0 {
+		return nil, errors.New("in_action is no player with chips")
+	}
+	hole, err := readHole(m.Players[*m.InAction].HoleCards, &public)
+	return &poker.View{Public: public, Me: *m.InAction, Hole: hole}, err
+}
+
+// readShowdown takes all the hole cards in the state as revealed, though the receiver's own are there in any case.
+func readShowdown(text string) (*poker.Showdown, error) {
+	var m message
+	var payout struct {
+		Players []struct {
+			Won int `json:"amount_won"`
+		}
+	}
+	public, err := m.readPublic(text)
+	if err = cmp.Or(err, textfile.Unmarshal([]byte(text), &payout)); err != nil {
+		return nil, err
+	}
+	s := &poker.Showdown{Public: public}
+	for i, player := range m.Players {
+		hole, err := readHole(player.HoleCards, &public)
+		s.Holes[i], s.Revealed[i], s.Won[i] = hole, err == nil, min(max(0, payout.Players[i].Won), maxAmount)
+		s.Seats[i].Folded = player.Status == "folded" // one who has just lost everything is out, and did not fold
+	}
+	return s, nil
 }
