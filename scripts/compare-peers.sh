@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Installs PyTorch, Gymnasium and Stable-Baselines3, measures dashgym beside them, and prints a Markdown table.
-# Usage: scripts/compare-peers.sh [--steps N]
+# Installs JAX, PyTorch and Stable-Baselines3, measures dashgym beside them, and prints a Markdown table.
+# Usage: scripts/compare-peers.sh [--only cartpole|step|layers|ppo] [--steps N] [--goal TOTAL] [--seeds N]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/tools.sh
 install_python
-"$tools/python/bin/python" scripts/compare_peers.py "$@"
+install jax python=3.12 jax=0.10 'jaxlib=0.10.*=cpu*' optax=0.2 # apart, since CI does not need it
+DASHGYM_JAX_PYTHON="$tools/jax/bin/python" "$tools/python/bin/python" scripts/compare_peers.py "$@"

@@ -1,4 +1,7 @@
-"""Measures dashgym beside PyTorch and Stable-Baselines3, on the same cores. scripts/compare-peers.sh runs it."""
+"""Measures dashgym beside JAX, PyTorch and Stable-Baselines3, on one thread each. scripts/compare-peers.sh runs it.
+
+All times are CPU time, with that of any programs that a side starts.
+"""
 
 import argparse
 import json
@@ -22,24 +25,64 @@ from dashgym import sb3
 from dashgym.network import Network
 
 PROGRAM = os.environ.get("DASHGYM", "dashgym")
-CORES = len(os.sched_getaffinity(0))
-GOAL = 10_000
-CHECK_EVERY = 61 * 8192  # about half a million steps, in whole updates
+Settings = dict[str, Any]
+
+# Plain PPO, which every peer can run. These are the best settings for Adam that we know on JSDash.
+PLAIN: Settings = {
+    "optimiser": "adam",
+    "beta2": 0.999,
+    "weight_decay": 0,
+    "fatal_weight": 0,
+    "hidden": [128, 64],
+    "envs": 256,
+    "horizon": 32,
+    "epochs": 1,
+    "batch": 1024,
+    "learning_rate": 0.002,
+    "entropy": 0.02,
+    "final_entropy": 0.004,
+    "gamma": 0.99,
+    "lambda": 0.9,
+    "clip": 0.2,
+    "value_weight": 0.5,
+    "max_grad_norm": 0.5,
+}
+CHECK_EVERY = 32 * 8192  # steps between looks at a run's score
+
+
+def cpu_seconds() -> float:
+    """Includes the programs that have ended."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 def ours(*arguments: object) -> Any:
     return json.loads(subprocess.check_output([PROGRAM, *map(str, arguments), "--json"]))
 
 
-def rate(work: Callable[[], object], units: int) -> float:
+def our_training(game: str, folder: Path, settings: Settings) -> float:
+    """Gives the CPU-seconds of the whole command."""
+    config = folder.with_suffix(".json")
+    config.write_text(json.dumps({"workers": 1, "minutes": 0, "curriculum": "none", "validation_seeds": 1, **settings}))
+    start = cpu_seconds()
+    subprocess.run([PROGRAM, "train", game, "--out", folder, "--config", config], check=True, capture_output=True)
+    return cpu_seconds() - start
+
+
+def jax(job: str, settings: Settings) -> Any:
+    command = [os.environ["DASHGYM_JAX_PYTHON"], str(Path(__file__).with_name("compare_peers_jax.py")), job, "-"]
+    return json.loads(subprocess.check_output(command, input=json.dumps(settings), text=True))
+
+
+def rate(work: Callable[[], object], units: int, clock: Callable[[], float] = time.process_time) -> float:
     """Gives the median of a few short measurements."""
     rates = []
     for _ in range(5):
-        start, count = time.perf_counter(), 0
-        while time.perf_counter() - start < 0.4:
+        start, count = clock(), 0
+        while clock() - start < 0.3:
             work()
             count += units
-        rates.append(count / (time.perf_counter() - start))
+        rates.append(count / (clock() - start))
     return statistics.median(rates)
 
 
@@ -47,11 +90,28 @@ def report(what: str, mine: float, theirs: float, peer: str) -> None:
     print(f"| {what} | {mine:,.0f} | {theirs:,.0f} ({peer}) | {mine / theirs:.2f} |", flush=True)
 
 
-def torch_step() -> float:
-    """Times what `dashgym bench` does: forward, backward, clipping and Adam on 512 observations, on one thread."""
-    vector = dashgym.VectorEnv("jsdash", 512)
-    features = torch.tensor(vector.reset(seed=0)[0])
-    network = Network(vector.features, [128, 64], 5)
+def compare_cartpole(folder: Path, _: argparse.Namespace) -> None:
+    rounds = []
+    for seed in (1, 2, 3):
+        steps, run = 640 * 8192, folder / f"cartpole{seed}"
+        settings = PLAIN | {"hidden": [64, 64], "steps": steps, "seed": seed}
+        seconds = our_training("cartpole", run, settings | {"validate_every": steps})
+        updates = [json.loads(line) for line in (run / "metrics.jsonl").read_text().splitlines()][-50:]
+        theirs = jax("cartpole", settings)
+        score = statistics.mean(update["score"] for update in updates if "score" in update)
+        rounds.append((steps / seconds, theirs["rate"], score, theirs["score"]))
+    medians = [statistics.median(column) for column in zip(*rounds, strict=True)]
+    report("PPO on CartPole, steps per CPU-second", medians[0], medians[1], f"JAX {theirs['version']}")
+    report("The score of its last 50 updates", medians[2], medians[3], "JAX")
+
+
+def compare_step(_: Path, __: argparse.Namespace) -> None:
+    """Times what `dashgym bench` does: forward, backward, clipping and Adam on 512 observations of JSDash."""
+    bench = {c["name"]: c["rate"] for c in ours("bench", "jsdash")["games"]["jsdash"]}
+    vector, random = dashgym.VectorEnv("jsdash", 512), np.random.default_rng(0)
+    vector.reset(seed=0)
+    seen = [vector.step(random.integers(5, size=512))[0] for _ in range(20)][-1]
+    network, features = Network(vector.features, PLAIN["hidden"], 5), torch.tensor(seen)
     optimiser = torch.optim.Adam(network.parameters(), 1e-7, fused=True)
 
     def step() -> None:
@@ -61,106 +121,121 @@ def torch_step() -> float:
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1, foreach=True)
         optimiser.step()
 
-    torch.set_num_threads(1)
-    return rate(step, len(features))
+    what = "Training step of JSDash's network, samples per CPU-second"
+    report(what, bench["network"], rate(step, len(seen)), "PyTorch")
+    lists = [row[row < vector.features].tolist() for row in seen]
+    theirs = jax(
+        "network", {"observations": lists, "features": vector.features, "hidden": PLAIN["hidden"], "actions": 5}
+    )
+    report("The same", bench["network"], theirs["rate"], f"JAX {theirs['version']}")
+    vector.close()
 
-
-def python_vector() -> float:
-    vector, random = dashgym.VectorEnv("jsdash", 256), np.random.default_rng(0)
+    vector = dashgym.VectorEnv("jsdash", 256)
     vector.reset(seed=0)
-    return rate(lambda: vector.step(random.integers(5, size=256)), 256)
+    speed = rate(lambda: vector.step(random.integers(5, size=256)), 256, time.perf_counter)
+    report("256 games stepped from Python, steps/s on all cores", speed, bench["vector"], "the same from Go")
+    vector.close()
 
 
-def time_to_goal(checkpoints: list[tuple[float, Path]]) -> float:
-    """Gives the training time of the first checkpoint that totals the goal on the official seeds."""
-    return next((t for t, path in checkpoints if ours("eval", "jsdash", "-a", path)["total"] >= GOAL), float("nan"))
+def compare_layers(_: Path, __: argparse.Namespace) -> None:
+    for title, mine, theirs in compare_peers_layers.comparisons():
+        report(title, mine, theirs, "PyTorch")
 
 
-def our_ppo(folder: Path, steps: int) -> tuple[float, float, dict[str, Any]]:
-    flags = f"--steps {steps} --curriculum none --validation-seeds 1 --keep 1000 --validate-every {CHECK_EVERY}"
-    subprocess.run([PROGRAM, "train", "jsdash", "--out", folder, *flags.split()], check=True, capture_output=True)
-    kept = [(ours("inspect", path)["seconds"], path) for path in sorted((folder / "history").iterdir())]
-    speeds = [json.loads(line)["steps_per_second"] for line in (folder / "metrics.jsonl").read_text().splitlines()]
-    return statistics.median(speeds), time_to_goal(kept), ours("inspect", folder)["settings"]
+def total(checkpoint: Path) -> float:
+    return float(ours("eval", "jsdash", "--agent", checkpoint, "--workers", 1)["total"])
+
+
+def our_time_to_goal(run: Path, steps: int, seed: int, goal: int) -> float:
+    """Gives the share of the run's time up to its first checkpoint that totals the goal on the official seeds."""
+    seconds = our_training("jsdash", run, {"steps": steps, "seed": seed, "keep": 1000, "validate_every": CHECK_EVERY})
+    kept = sorted((ours("inspect", path)["steps"], path) for path in (run / "history").iterdir())
+    return next((seconds * made / kept[-1][0] for made, path in kept if total(path) >= goal), float("inf"))
 
 
 class Schedule(BaseCallback):
-    """Lowers the entropy bonus as dashgym does, and keeps checkpoints."""
+    """Lowers the entropy bonus as dashgym does, and stops at the first checkpoint that totals the goal."""
 
-    def __init__(self, folder: Path, settings: dict[str, Any], vector: dashgym.VectorEnv) -> None:
+    def __init__(self, path: Path, vector: dashgym.VectorEnv, steps: int, goal: int) -> None:
         super().__init__()
-        self.folder, self.settings, self.vector, self.start = folder, settings, vector, time.perf_counter()
-        self.kept: list[tuple[float, Path]] = []
-        self.updates: list[float] = []  # when each began
+        self.path, self.vector, self.steps, self.goal = path, vector, steps, goal
+        self.reached, self.scoring_seconds = False, 0.0
 
     def _on_step(self) -> bool:
-        return True
+        return not self.reached
 
     def _on_rollout_start(self) -> None:
         assert isinstance(self.model, PPO)
-        self.updates.append(time.perf_counter())
-        done = self.model.num_timesteps / self.settings["steps"]
-        self.model.ent_coef = (1 - done) * self.settings["entropy"] + done * self.settings["final_entropy"]
-        if self.model.num_timesteps >= (len(self.kept) + 1) * CHECK_EVERY:
+        done = self.model.num_timesteps / self.steps
+        self.model.ent_coef = (1 - done) * PLAIN["entropy"] + done * PLAIN["final_entropy"]
+        if done > 0 and self.model.num_timesteps % CHECK_EVERY == 0:
             self._on_training_end()
 
     def _on_training_end(self) -> None:
         assert isinstance(self.model.policy, sb3.Policy)
-        self.kept.append((time.perf_counter() - self.start, self.folder / f"{len(self.kept)}.safetensors"))
-        self.model.policy.network.save(self.kept[-1][1], "jsdash", self.vector.feature_version)
+        start = cpu_seconds()
+        self.model.policy.network.save(self.path, "jsdash", self.vector.feature_version)
+        self.reached = self.reached or total(self.path) >= self.goal
+        self.scoring_seconds += cpu_seconds() - start
 
 
-def peer(settings: dict[str, Any]) -> tuple[PPO, dashgym.VectorEnv]:
-    vector = dashgym.VectorEnv("jsdash", settings["envs"], settings={"patience": 50})
+def peer_time_to_goal(path: Path, steps: int, seed: int, goal: int) -> tuple[float, float]:
+    """Gives Stable-Baselines3's CPU-seconds to the goal, and its steps in one."""
+    vector = dashgym.VectorEnv("jsdash", PLAIN["envs"], settings={"patience": 50}, workers=1)
     model = PPO(
         sb3.Policy,
         sb3.VecEnv(vector),
-        lambda left: left * settings["learning_rate"],
-        n_steps=settings["horizon"],
-        batch_size=settings["batch"],
-        n_epochs=settings["epochs"],
-        gamma=settings["gamma"],
-        gae_lambda=settings["lambda"],
-        clip_range=settings["clip"],
-        vf_coef=settings["value_weight"] / 2,  # its value loss is not halved
-        max_grad_norm=settings["max_grad_norm"],
-        policy_kwargs={"hidden": settings["hidden"]},
-        seed=settings["seed"],
+        lambda left: left * PLAIN["learning_rate"],
+        n_steps=PLAIN["horizon"],
+        batch_size=PLAIN["batch"],
+        n_epochs=PLAIN["epochs"],
+        gamma=PLAIN["gamma"],
+        gae_lambda=PLAIN["lambda"],
+        clip_range=PLAIN["clip"],
+        vf_coef=PLAIN["value_weight"] / 2,  # its value loss is not halved
+        max_grad_norm=PLAIN["max_grad_norm"],
+        policy_kwargs={"hidden": PLAIN["hidden"]},
+        seed=seed,
     )
-    return model, vector
+    schedule, start = Schedule(path, vector, steps, goal), cpu_seconds()
+    model.learn(steps, schedule)
+    vector.close()  # the games' time counts once their program has ended
+    seconds = cpu_seconds() - start - schedule.scoring_seconds
+    return seconds if schedule.reached else float("inf"), model.num_timesteps / seconds
 
 
-def peer_ppo(folder: Path, settings: dict[str, Any]) -> tuple[float, float]:
-    def trial(threads: int) -> float:
-        torch.set_num_threads(threads)
-        model, _ = peer(settings)
-        return rate(lambda: model.learn(1, reset_num_timesteps=False), 1)
-
-    torch.set_num_threads(max({1, CORES}, key=trial))  # whichever suits it better
-    model, vector = peer(settings)
-    schedule = Schedule(folder, settings, vector)
-    model.learn(settings["steps"], schedule)
-    speed = settings["envs"] * settings["horizon"] / float(np.median(np.diff(schedule.updates)))
-    return speed, time_to_goal(schedule.kept)
+def compare_ppo(folder: Path, options: argparse.Namespace) -> None:
+    rounds = []
+    for seed in range(1, options.seeds + 1):
+        steps = 2 * CHECK_EVERY
+        plain = PLAIN | {"steps": steps, "seed": seed, "validate_every": steps}
+        speed = steps / our_training("jsdash", folder / f"plain{seed}", plain)
+        seconds = our_time_to_goal(folder / f"default{seed}", options.steps, seed, options.goal)
+        peer_seconds, peer_speed = peer_time_to_goal(folder / "peer.safetensors", options.steps, seed, options.goal)
+        rounds.append((speed, peer_speed, seconds, peer_seconds))
+    columns = list(zip(*rounds, strict=True))
+    medians = [statistics.median(column) for column in columns]
+    report("PPO on JSDash with the same settings, steps per CPU-second", medians[0], medians[1], "Stable-Baselines3")
+    by_seed = " against ".join(", ".join(f"{seconds:.0f}" for seconds in column) for column in columns[2:])
+    what = f"CPU-seconds to a total of {options.goal:,}, ours with its defaults (by seed: {by_seed})"
+    report(what, medians[2], medians[3], "Stable-Baselines3")
 
 
 def main() -> None:
+    parts = {"cartpole": compare_cartpole, "step": compare_step, "layers": compare_layers, "ppo": compare_ppo}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=6_000_000, help="for each PPO run")
-    steps = parser.parse_args().steps
+    parser.add_argument("--only", choices=parts, action="append", help="run this part; repeat it for several")
+    parser.add_argument("--steps", type=int, default=16 * CHECK_EVERY, help="the budget of each run on JSDash")
+    parser.add_argument("--goal", type=int, default=5000, help="the total on the official caves that it races to")
+    parser.add_argument("--seeds", type=int, default=3, help="how many such runs each side makes")
+    options = parser.parse_args()
+    torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # Adam's moments for rare features would otherwise slow PyTorch down
     torch.distributions.Distribution.set_default_validate_args(False)
-    print(f"| On {CORES} cores | dashgym | Peer | Ratio |\n|---|---|---|---|")
-    bench = {c["name"]: c["rate"] for c in ours("bench", "jsdash")["games"]["jsdash"]}
-    report("Training step, samples/s on one thread", bench["network"], torch_step(), "PyTorch")
-    for title, mine, theirs in compare_peers_layers.comparisons():
-        report(title, mine, theirs, "PyTorch")
-    report("256 games stepped from Python, steps/s", python_vector(), bench["vector"], "the same from Go")
+    print("| | dashgym | Peer | Ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        speed, seconds, settings = our_ppo(Path(folder, "run"), steps)
-        peer_speed, peer_seconds = peer_ppo(Path(folder), settings)
-    report("PPO, steps/s in the median update", speed, peer_speed, "Stable-Baselines3")
-    report(f"PPO, seconds to a total of {GOAL:,}", seconds, peer_seconds, "Stable-Baselines3")
+        for name in options.only or parts:
+            parts[name](Path(folder), options)
 
 
 if __name__ == "__main__":

@@ -94,7 +94,9 @@ def cartpole(settings: dict[str, Any]) -> dict[str, float]:
 
         last = jnp.zeros(envs), forward(layers, games[0].T * units)[:, 2]
         _, advantage = jax.lax.scan(back, last, (value, fell, done), reverse=True)
-        rest = jnp.stack([action, prob, (advantage - advantage.mean()) / (advantage.std() + 1e-8), advantage + value], -1)
+        rest = jnp.stack(
+            [action, prob, (advantage - advantage.mean()) / (advantage.std() + 1e-8), advantage + value], -1
+        )
         return games, (jnp.concatenate([seen, rest], -1).reshape(samples, 8), (score.sum(), done.sum()))
 
     def loss(layers: Layers, rows: Array, entropy_weight: Array) -> Array:
@@ -134,7 +136,7 @@ def cartpole(settings: dict[str, Any]) -> dict[str, float]:
 
 
 def network(settings: dict[str, Any]) -> dict[str, float]:
-    """Does what `dashgym bench` does: forward, backward, clipping and Adam. It keeps the best form of the first layer."""
+    """Times forward, backward, clipping and Adam, with the better of two first layers."""
     lists, features, steps = settings["observations"], settings["features"], 50
     counts = np.array([len(active) for active in lists])
     present = np.arange(counts.max()) < counts[:, None]
@@ -143,7 +145,10 @@ def network(settings: dict[str, Any]) -> dict[str, float]:
     owners = np.repeat(np.arange(len(lists)), counts)
     forms: list[tuple[Callable[..., Array], tuple[Array, Array]]] = [
         (lambda table, rows, used: (table[rows] * used[..., None]).sum(1), (padded, present)),
-        (lambda table, rows, of: jax.ops.segment_sum(table[rows], of, len(lists), indices_are_sorted=True), (flat, owners)),
+        (
+            lambda table, rows, of: jax.ops.segment_sum(table[rows], of, len(lists), indices_are_sorted=True),
+            (flat, owners),
+        ),
     ]
     optimiser = optax.chain(optax.clip_by_global_norm(1), optax.adam(1e-7))
 
