@@ -77,8 +77,8 @@ func (w *lossWorker) loss(o *objective, s *Sample, entropy, value float32, dLogi
 	for a, prob := range p.Probs {
 		dLogits[a] = o.entropyWeight * prob * (p.LogProbs[a] + entropy)
 	}
-	logRatio := float64(p.LogProbs[s.Action] - s.LogProb)
-	ratio := math.Exp(logRatio)
+	logRatio := p.LogProbs[s.Action] - s.LogProb
+	ratio := exp(logRatio)
 	p.Ratio, p.Gradient = float32(ratio), dLogits
 	policy := o.policy(s, p)
 	valueError := value - (s.Return-o.valueMean)/o.valueDeviation
@@ -91,9 +91,17 @@ func (w *lossWorker) loss(o *objective, s *Sample, entropy, value float32, dLogi
 	w.sums.policy += float64(policy)
 	w.sums.value += float64(valueError * valueError / 2)
 	w.sums.entropy += float64(entropy)
-	w.sums.kl += ratio - 1 - logRatio
+	w.sums.kl += ratio - 1 - float64(logRatio)
 	if p.Ratio < 1-o.clip || p.Ratio > 1+o.clip {
 		w.sums.clipped++
 	}
 	return loss, o.valueWeight * valueError
+}
+
+// exp is quick for a small x, as nearly every log ratio is.
+func exp(x float32) float64 {
+	if square := x * x; square < 1./16 {
+		return 1 + float64(x) + float64(square*(1./2+x*(1./6)+square*(1./24+x*(1./120)+square*(1./720))))
+	}
+	return math.Exp(float64(x))
 }

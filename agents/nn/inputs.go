@@ -14,7 +14,14 @@ func (l valuesInput) width() int { return l.size }
 
 func (l valuesInput) forward(p *pass, w *work) {
 	for i, seen := range p.observations {
-		copy(w.y[i*l.size:], seen.Values[:l.size])
+		if l.size > 8 {
+			copy(w.y[i*l.size:], seen.Values[:l.size])
+			continue
+		}
+		row := w.y[i*l.size:][:l.size]
+		for j, value := range seen.Values[:len(row)] { // quicker than a call, for so few
+			row[j] = value
+		}
 	}
 	y := w.y[:p.rows*l.size]
 	p.network.values.apply(y, y)
