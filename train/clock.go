@@ -18,21 +18,20 @@ const (
 func discountClock(samples []*Sample, gamma, lambda float32) {
 	type atStep struct{ count, going, errors, worth float32 }
 	clock := make([]atStep, 1)
-	// onward is the part of sample i's advantage that comes from the steps after it.
-	onward := func(i int, advantage func(int) float32) float32 {
+	// onward is the share of the next sample's advantage that is part of sample i's.
+	onward := func(i int) float32 {
 		if i+1 < len(samples) && samples[i+1].Follows {
-			return gamma * lambda * advantage(i+1)
+			return gamma * lambda
 		}
 		return 0
 	}
-	plain := func(i int) float32 { return samples[i].Advantage }
 	step := func(s *Sample) int { return min(s.Step, clockSteps) }
 	for i, s := range samples {
 		for len(clock) < step(s)+2 {
 			clock = append(clock, atStep{})
 		}
 		at := &clock[step(s)]
-		at.count, at.errors = at.count+1, at.errors+s.Advantage-onward(i, plain)
+		at.count, at.errors = at.count+1, at.errors+s.Advantage-onward(i)*samples[min(i+1, len(samples)-1)].Advantage
 		if s.Status != env.Terminated {
 			at.going++
 		}
@@ -47,16 +46,17 @@ func discountClock(samples []*Sample, gamma, lambda float32) {
 		return
 	}
 
-	shifts := make([]float32, len(samples))
-	shift := func(i int) float32 { return shifts[i] }
+	shifts := make([]float32, len(samples)+1)
+	before, after := momentsAbout(samples[0].Advantage), momentsAbout(samples[0].Advantage)
 	for i := len(samples) - 1; i >= 0; i-- {
 		s := samples[i]
-		if shifts[i] = onward(i, shift) - clock[step(s)].worth; s.Status != env.Terminated {
-			shifts[i] += gamma * clock[step(s)+1].worth
+		shift := onward(i)*shifts[i+1] - clock[step(s)].worth
+		if s.Status != env.Terminated {
+			shift += gamma * clock[step(s)+1].worth
 		}
+		shifts[i], before, after = shift, before.with(s.Advantage), after.with(s.Advantage+shift)
 	}
-	_, before := moments(len(samples), plain)
-	if _, after := moments(len(samples), func(i int) float32 { return plain(i) + shifts[i] }); after < before/2 {
+	if after.variance() < before.variance()/2 {
 		for i, s := range samples {
 			s.Advantage += shifts[i]
 		}

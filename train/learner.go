@@ -123,9 +123,12 @@ func (l *learner) observe(samples []*Sample) {
 	if samples[0].Values == nil && samples[0].Channels == nil {
 		return
 	}
-	seen := l.batch.Observations[:0]
-	for _, s := range samples {
-		seen = append(seen, &s.Observation)
+	// The statistics hardly move in one update, so a part of a large one will do. A fixed stride could fall into step with
+	// the games.
+	const enough = 1024
+	seen, every := l.batch.Observations[:0], max(1, len(samples)/enough)
+	for i := 0; i+every <= len(samples); i += every {
+		seen = append(seen, &samples[i+int(hashrand.Uint64(uint64(i))%uint64(every))].Observation)
 	}
 	l.batch.Observations = seen
 	l.network.Observe(seen)

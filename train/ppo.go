@@ -15,8 +15,8 @@ func (a ppo) Learn(update *Update) error {
 }
 
 func (a ppo) loss(s *Sample, p *Prediction) float32 {
-	clipped := min(max(p.Ratio, 1-a.clip), 1+a.clip)
-	if clipped*s.Advantage < p.Ratio*s.Advantage {
+	if p.Ratio > 1+a.clip && s.Advantage > 0 || p.Ratio < 1-a.clip && s.Advantage < 0 {
+		clipped := min(max(p.Ratio, 1-a.clip), 1+a.clip)
 		return -clipped * s.Advantage // a constant, with no gradient
 	}
 	p.AddLogProbGradient(s.Action, -p.Ratio*s.Advantage)

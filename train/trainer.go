@@ -77,13 +77,16 @@ func (t *trainer) collect() (*rollout.Rollout, error) {
 }
 
 func (t *trainer) learn(samples []*Sample, metrics Metrics) (err error) {
-	mean, variance := moments(len(samples), func(i int) float32 { return samples[i].Return })
+	returns, advantages := momentsAbout(samples[0].Return), momentsAbout(samples[0].Advantage)
+	for _, s := range samples {
+		returns, advantages = returns.with(s.Return), advantages.with(s.Advantage)
+	}
+	mean, variance := returns.mean(), returns.variance()
 	if math.IsNaN(variance) || math.IsInf(variance, 0) {
 		return nn.ErrNotFinite
 	}
 	if variance > 0 {
-		_, unexplained := moments(len(samples), func(i int) float32 { return samples[i].Advantage })
-		metrics["explained_variance"] = 1 - unexplained/variance
+		metrics["explained_variance"] = 1 - advantages.variance()/variance
 	}
 	if t.config.NormaliseValue {
 		t.state.Returns.learn(len(samples), mean, variance)

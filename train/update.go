@@ -54,8 +54,11 @@ func (u *Update) NormaliseAdvantages() (deviation float32) {
 	_, unit := u.Network.ValueScale()
 	mean, deviation := float32(0), unit
 	if len(u.Samples) >= leastToCentre {
-		m, variance := moments(len(u.Samples), func(i int) float32 { return u.Samples[i].Advantage })
-		mean, deviation = float32(m), float32(math.Sqrt(variance)+1e-8*float64(unit))
+		m := momentsAbout(u.Samples[0].Advantage)
+		for _, s := range u.Samples {
+			m = m.with(s.Advantage)
+		}
+		mean, deviation = float32(m.mean()), float32(math.Sqrt(m.variance())+1e-8*float64(unit))
 	}
 	for _, s := range u.Samples {
 		s.Advantage = (s.Advantage - mean) / deviation
@@ -63,14 +66,17 @@ func (u *Update) NormaliseAdvantages() (deviation float32) {
 	return deviation
 }
 
-// moments returns the mean and the variance of count figures, of which there is at least one.
-func moments(count int, figure func(i int) float32) (mean, variance float64) {
-	// Measured from the first, so that a large mean does not swamp a small variance.
-	origin, n := float64(figure(0)), float64(count)
-	var sum, squares float64
-	for i := range count {
-		x := float64(figure(i)) - origin
-		sum, squares = sum+x, squares+x*x
-	}
-	return origin + sum/n, max(0, squares/n-sum/n*sum/n)
+// moments add up some figures, for their mean and variance. They are measured from an origin that is one of them, so
+// that a large mean does not swamp a small variance.
+type moments struct{ origin, count, sum, squares float64 }
+
+func momentsAbout(origin float32) moments { return moments{origin: float64(origin)} }
+
+func (m moments) with(figure float32) moments {
+	x := float64(figure) - m.origin
+	return moments{m.origin, m.count + 1, m.sum + x, m.squares + x*x}
 }
+
+func (m moments) mean() float64 { return m.origin + m.sum/m.count }
+
+func (m moments) variance() float64 { return max(0, m.squares/m.count-m.sum/m.count*m.sum/m.count) }

@@ -62,8 +62,8 @@ func (z *normaliser) observe(batch []*env.Observation, view func(*env.Observatio
 	if len(z.inputs) == 0 || len(batch) == 0 {
 		return
 	}
-	const enoughNumbers, leastSamples, enoughSamples = 1 << 17, 16, 1024
-	every := max(1, len(batch)/min(enoughSamples, max(leastSamples, enoughNumbers/len(view(batch[0])))))
+	const enoughNumbers, leastSamples = 1 << 17, 16
+	every := max(1, len(batch)/max(leastSamples, enoughNumbers/len(view(batch[0]))))
 	sums := make([]batchSums, len(z.inputs))
 	for i := 0; i < len(batch); i += every {
 		// A fixed stride could fall into step with the games or their episodes.

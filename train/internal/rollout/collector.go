@@ -118,10 +118,11 @@ func (c *collector) collect() error {
 func (c *collector) choose(busy []int) (err error) {
 	c.spare.reset()
 	c.glances.reset()
+	maxIdle := 2*c.Game.StepLimit() + maxDraws
 	for _, slot := range busy {
 		t := c.tables[slot]
 		c.current = t
-		if t.idle++; t.idle > 2*c.Game.StepLimit()+maxDraws {
+		if t.idle++; t.idle > maxIdle {
 			return fmt.Errorf("the learner has had no turn in %d steps", t.idle-1)
 		}
 		for i := 0; i < len(t.seats) && err == nil; i++ {
@@ -150,15 +151,19 @@ func (c *collector) choose(busy []int) (err error) {
 // ask starts a sample of the learner.
 func (c *collector) ask(t *table, i int) error {
 	seat := &t.seats[i]
-	seat.samples = append(seat.samples, Sample{Follows: seat.open() != nil, episode: len(t.episodes)})
+	follows := seat.open() != nil
+	seat.samples = append(seat.samples, Sample{})
 	s := &seat.samples[len(seat.samples)-1]
+	s.Follows, s.episode = follows, len(t.episodes)
 	c.kept.observe(&s.Observation, &c.mine.pattern, t.game, i)
 	if !slices.Contains(s.Legal, true) {
 		s.Legal[0] = true
 		c.warn(c.Game.Name + " has states in which a seat has to act but no action is legal: action 0 is played there")
 	}
 	memory := t.memory(i, c.mine.width)
-	s.Memory = c.kept.clone(memory)
+	if memory != nil {
+		s.Memory = c.kept.clone(memory)
+	}
 	c.mine.add(request{t, i, s}, &s.Observation, memory)
 	return s.Check(&c.spec)
 }

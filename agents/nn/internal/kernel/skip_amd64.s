@@ -50,7 +50,7 @@ test:
 
 #define EACH(OP) OP(0, Y0); OP(32, Y1); OP(64, Y2); OP(96, Y3); OP(128, Y4); OP(160, Y5); OP(192, Y6); OP(224, Y7)
 #define LOAD(at, V) VMOVUPS at(SI), V
-#define WEIGH(at, V) VFMADD231PS at(DX), Y8, V
+#define WEIGH(at, V) VFMADD231PS at(BX)(DX*1), Y8, V
 #define STORE(at, V) VMAXPS V, Y9, V; VMOVUPS V, at(DI)
 
 TEXT ·weighAVX2(SB), NOSPLIT, $0-8
@@ -78,7 +78,6 @@ row:
 next:
 	MOVLQSX      list_offsets(R8)(CX*4), DX
 	VBROADCASTSS list_weights(R8)(CX*4), Y8
-	ADDQ         BX, DX
 	EACH(WEIGH)
 	INCQ         CX
 	CMPQ         CX, R10
