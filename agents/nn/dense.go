@@ -42,7 +42,7 @@ func (l dense) forward(p *pass, w *work) { l.multiply(p, w.y, w.xs, l.relu) }
 
 func (l dense) multiply(p *pass, y []float32, xs [][]float32, relu bool) {
 	weights := p.network.weights
-	product := kernel.Product{M: p.rows, N: l.width(), ACol: 1, Init: l.bias.in(weights), Floor: noFloor, C: y}
+	product := kernel.Product{M: p.rows, N: l.width(), ACol: 1, Init: l.bias.in(weights), Floor: noFloor, C: y, Wanted: l.bias.cols}
 	for i, m := range l.matrices {
 		product.K, product.A, product.ARow, product.B = m.rows, xs[i], m.rows, m.in(weights)
 		if relu && i == len(l.matrices)-1 {

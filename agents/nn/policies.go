@@ -21,39 +21,47 @@ func (p *Policies) Set(out Outputs, legal [][]bool) {
 	p.probs, p.logProbs, p.entropy = resized(p.probs, size), resized(p.logProbs, size), resized(p.entropy, len(legal))
 
 	// The masks are numbers here, since a processor cannot foresee a branch on which actions are legal.
+	actions, rest := p.actions, p.logProbs
 	for i, mask := range legal {
-		logits, shifted := out.Logits(i), p.LogProbs(i)
-		mask, shifted = mask[:len(logits)], shifted[:len(logits)]
-		var top int32 = math.MinInt32
-		for a, logit := range logits {
-			top = max(top, ordered(logit+outOfReach[bit(mask[a])]))
-		}
-		highest := fromOrdered(top)
-		for a, logit := range logits {
-			shifted[a] = (logit - highest) * zeroOrOne[bit(mask[a])]
-		}
+		shift(rest[:actions], out.data[i*out.stride:], mask)
+		rest = rest[actions:]
 	}
 	kernel.Exp(p.probs, p.logProbs)
 	for i, mask := range legal {
-		probs, logProbs := p.Probs(i), p.LogProbs(i)
-		mask, logProbs = mask[:len(probs)], logProbs[:len(probs)]
-		var sum, weighted float32
-		for a := range probs {
-			probs[a] *= zeroOrOne[bit(mask[a])]
-			sum += probs[a]
-			weighted += probs[a] * logProbs[a]
-		}
-		if sum == 0 { // no action is legal
-			clear(logProbs)
-			sum, weighted = 1, 0
-		}
-		share, logSum := 1/sum, logarithm(sum)
-		for a := range probs {
-			probs[a] *= share
-			logProbs[a] -= logSum
-		}
-		p.entropy[i] = logSum - weighted*share
+		p.entropy[i] = normaliseOdds(p.probs[i*actions:][:actions], p.logProbs[i*actions:], mask)
 	}
+}
+
+// shift takes the highest legal logit from the legal ones, and sets the others to 0.
+func shift(shifted, logits []float32, mask []bool) {
+	logits, mask = logits[:len(shifted)], mask[:len(shifted)]
+	var top int32 = math.MinInt32
+	for a, logit := range logits {
+		top = max(top, ordered(logit+outOfReach[bit(mask[a])]))
+	}
+	highest := fromOrdered(top)
+	for a, logit := range logits {
+		shifted[a] = (logit - highest) * zeroOrOne[bit(mask[a])]
+	}
+}
+
+// normaliseOdds turns shifted logits and their exponentials into log probabilities and probabilities.
+func normaliseOdds(probs, logProbs []float32, mask []bool) (entropy float32) {
+	logProbs, mask = logProbs[:len(probs)], mask[:len(probs)]
+	var sum, weighted float32
+	for a := range probs {
+		odds := probs[a] * zeroOrOne[bit(mask[a])]
+		probs[a], sum, weighted = odds, sum+odds, weighted+odds*logProbs[a]
+	}
+	if sum == 0 { // no action is legal
+		return 0
+	}
+	share, logSum := 1/sum, logarithm(sum)
+	for a := range probs {
+		probs[a] *= share
+		logProbs[a] -= logSum
+	}
+	return logSum - weighted*share
 }
 
 // Probs returns the probabilities of sample i, which are 0 for actions that are not legal.

@@ -5,18 +5,25 @@ package hashrand
 import "math/rand/v2"
 
 // Uint64 mixes the keys into 64 random bits. Neighbouring keys give unrelated results.
-func Uint64(keys ...uint64) uint64 {
-	var h uint64
+func Uint64(keys ...uint64) uint64 { return Prefix(0).Uint64(keys...) }
+
+// Float64 mixes the keys into a number in [0, 1).
+func Float64(keys ...uint64) float64 { return Prefix(0).Float64(keys...) }
+
+// A Prefix is what [Uint64] makes of the first few keys. A loop can go on from it, and not mix those again.
+type Prefix uint64
+
+// Uint64 is the function of that name, for the prefix's keys followed by these.
+func (p Prefix) Uint64(keys ...uint64) uint64 {
+	h := uint64(p)
 	for _, key := range keys {
 		h = splitMix(splitMix(h) ^ key)
 	}
 	return h
 }
 
-// Float64 mixes the keys into a number in [0, 1).
-func Float64(keys ...uint64) float64 {
-	return float64(Uint64(keys...)>>11) / (1 << 53)
-}
+// Float64 is the function of that name, for the prefix's keys followed by these.
+func (p Prefix) Float64(keys ...uint64) float64 { return float64(p.Uint64(keys...)>>11) / (1 << 53) }
 
 // New returns a generator whose stream is fixed by the keys.
 func New(keys ...uint64) *rand.Rand {

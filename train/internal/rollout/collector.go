@@ -171,12 +171,12 @@ func (c *collector) ask(t *table, i int) error {
 // decide samples the learner's actions, and shows them to the labellers.
 func (c *collector) decide() {
 	requests, inputs, out := c.mine.run()
-	policies := c.mine.softmax(inputs, out)
+	policies, dice := c.mine.softmax(inputs, out), hashrand.Prefix(hashrand.Uint64(c.Seed, forAction))
 	c.decisions = c.decisions[:0]
 	for i, r := range requests {
 		t, s, probs := r.table, r.sample, policies.Probs(i)
 		decision := uint64(c.steps) + uint64(t.number*c.Horizon+t.decided) + uint64(r.seat)<<50
-		s.Action = nn.Sample(probs, hashrand.Float64(c.Seed, forAction, decision))
+		s.Action = nn.Sample(probs, dice.Float64(decision))
 		s.LogProb, s.Value = policies.LogProbs(i)[s.Action], out.Value(i)
 		t.actions[r.seat], t.decided, t.idle = s.Action, t.decided+1, 0
 		if c.labellers != nil {

@@ -30,6 +30,15 @@ func (t *tile) run(width int) {
 	}
 }
 
+// runNarrow does the tiles two at a time, if one vector holds all the columns that are wanted. A head is often so narrow.
+func (t *tile) runNarrow(p *Product) bool {
+	if p.Wanted == 0 || p.Wanted > 8 || t.count%2 != 0 {
+		return false
+	}
+	narrowAVX2(t)
+	return true
+}
+
 func sumRows(out, bias, table []float32, rows []uint16) {
 	width, col := len(out), 0
 	for ; level >= AVX512 && col+128 <= width; col += 128 {
@@ -74,6 +83,9 @@ func addRows(out, table []float32, rows []uint16) {
 
 //go:noescape
 func tileAVX2(t *tile)
+
+//go:noescape
+func narrowAVX2(t *tile)
 
 //go:noescape
 func tileAVX512(t *tile)

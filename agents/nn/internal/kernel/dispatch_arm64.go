@@ -10,6 +10,8 @@ func tileWidth(int) int { return 16 }
 
 func (t *tile) run(int) { tileNEON(t) }
 
+func (*tile) runNarrow(*Product) bool { return false }
+
 func sumRows(out, bias, table []float32, rows []uint16) {
 	if col := sumRowsNEON(out, bias, table, rows, 0); col < len(out) {
 		sumRowsPortable(out[col:], bias[col:], table[col:], len(out), rows)

@@ -37,6 +37,7 @@ type Product struct {
 	InitRow    int       // the stride of Init: N, or 0 to add one row to all
 	Floor      float32   // 0 for a ReLU, -Inf for none
 	C          []float32
+	Wanted     int // if not 0, only so many columns of C are needed, and the others may be left alone
 }
 
 // Multiply works out the product.

@@ -35,6 +35,22 @@ var cases = map[string]func(r *rand.Rand) []float32{
 		Multiply(&p)
 		return p.C
 	},
+	"Multiply, with few columns wanted": func(r *rand.Rand) (wanted []float32) {
+		m, k := 1+r.IntN(40), 1+r.IntN(40)
+		p := Product{M: m, K: k, N: Align, A: numbers(r, m*k), ARow: k, ACol: 1, B: numbers(r, k*Align), C: numbers(r, m*Align)}
+		p.Init, p.InitRow, p.Wanted = numbers(r, m*Align), Align*r.IntN(2), 1+r.IntN(10)
+		Multiply(&p)
+		for row := range m {
+			wanted = append(wanted, p.C[row*Align:][:p.Wanted]...)
+		}
+		return wanted
+	},
+	"AddGroups": func(r *rand.Rand) []float32 {
+		width, rows := Align*(1+r.IntN(9)), rowNumbers(r, 20)
+		out, n := numbers(r, 3*width), int32(len(rows))
+		AddGroups(out, numbers(r, 20*width), width, rows, []int32{n / 5, n / 2, n / 2, n})
+		return out
+	},
 	"SumRows": func(r *rand.Rand) []float32 {
 		out := make([]float32, Align*(1+r.IntN(20)))
 		SumRows(out, numbers(r, len(out)), numbers(r, 20*len(out)), rowNumbers(r, 20))

@@ -56,8 +56,20 @@ var compress = func() (table [256][8]uint8) {
 	return table
 }()
 
-func (s *Skipper) multiply(p *Product) {
+func worthSkipping(p *Product) bool {
 	if level < AVX2 || p.N < panelWidth || p.K*p.N < leastWeights || p.ACol != 1 && p.M < 8 {
+		return false
+	}
+	// With a small layer, skipping only just beats AVX2's tiles, and those of AVX-512 are twice as wide.
+	inputs := p.K
+	if p.ACol != 1 {
+		inputs = p.M
+	}
+	return level == AVX2 || inputs*p.N > 4*leastWeights
+}
+
+func (s *Skipper) multiply(p *Product) {
+	if !worthSkipping(p) {
 		multiply(p)
 		return
 	}

@@ -28,7 +28,7 @@ func multiply(p *Product) {
 			count: p.M / 4, k: p.K, a: &p.A[0], aRow: 4 * p.ARow, aCol: 4 * p.ACol, b: &p.B[col], bRow: 4 * p.N,
 			init: &p.Init[col], initRow: 4 * p.InitRow, c: &p.C[col], cRow: 4 * p.N, floor: p.Floor,
 		}
-		if t.count > 0 {
+		if t.count > 0 && !t.runNarrow(p) {
 			t.run(width)
 		}
 		t.count, t.aRow, t.initRow, t.cRow = 1, 0, 0, 0 // each row left over is done as four copies of itself

@@ -62,6 +62,46 @@ TEXT ·tileAVX512(SB), NOSPLIT, $0-8
 	TILE(64, Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z8, Z9, Z10)
 	RET
 
+#define LOAD1(at, V, spare) VMOVUPS (R12), V; ADDQ tile_initRow(AX), R12
+#define STORE1(at, V, spare) VMAXPS V, Y10, V; VMOVUPS V, (DI); ADDQ tile_cRow(AX), DI
+#define FMA1(a, V) VBROADCASTSS a, Y9; VFMADD231PS Y8, Y9, V
+
+TEXT ·narrowAVX2(SB), NOSPLIT, $0-8
+	MOVQ         t+0(FP), AX
+	MOVQ         tile_init(AX), R12
+	MOVQ         tile_a(AX), R13
+	MOVQ         tile_c(AX), DI
+	MOVQ         tile_count(AX), R14
+	MOVQ         tile_aRow(AX), R8
+	MOVQ         tile_aCol(AX), R9
+	MOVQ         tile_bRow(AX), R10
+	LEAQ         (R8)(R8*2), R11
+	VBROADCASTSS tile_floor(AX), Y10
+
+next:
+	EACH_Y(LOAD1)
+	MOVQ tile_k(AX), CX
+	MOVQ tile_b(AX), BX
+	MOVQ R13, SI
+	LEAQ (R13)(R8*4), DX
+
+loop:
+	VMOVUPS (BX), Y8
+	FMA1((SI), Y0); FMA1((SI)(R8*1), Y1); FMA1((SI)(R8*2), Y2); FMA1((SI)(R11*1), Y3)
+	FMA1((DX), Y4); FMA1((DX)(R8*1), Y5); FMA1((DX)(R8*2), Y6); FMA1((DX)(R11*1), Y7)
+	ADDQ    R10, BX
+	ADDQ    R9, SI
+	ADDQ    R9, DX
+	DECQ    CX
+	JNZ     loop
+
+	EACH_Y(STORE1)
+	LEAQ (R13)(R8*8), R13
+	SUBQ $2, R14
+	JNZ  next
+	VZEROUPPER
+	RET
+
 TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-56
 	MOVQ out+0(FP), DI
 	MOVQ bias+8(FP), AX
