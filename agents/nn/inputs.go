@@ -13,15 +13,13 @@ type valuesInput struct {
 func (l valuesInput) width() int { return l.size }
 
 func (l valuesInput) forward(p *pass, w *work) {
+	// Shuffled samples lie far apart. The first loop is short enough for the processor to fetch many at once.
+	rows, size := w.y, l.size
 	for i, seen := range p.observations {
-		if l.size > 8 {
-			copy(w.y[i*l.size:], seen.Values[:l.size])
-			continue
-		}
-		row := w.y[i*l.size:][:l.size]
-		for j, value := range seen.Values[:len(row)] { // quicker than a call, for so few
-			row[j] = value
-		}
+		rows[i*size] = seen.Values[0]
+	}
+	for i, seen := range p.observations {
+		copy(rows[i*size:], seen.Values[:size])
 	}
 	y := w.y[:p.rows*l.size]
 	p.network.values.apply(y, y)
