@@ -1,5 +1,10 @@
 package env
 
+import (
+	"fmt"
+	"slices"
+)
+
 // A Redrawer is a [Copier] with chance or hidden information. A search redraws every copy before it plays on it, and
 // so never sees the real dice or another seat's cards.
 type Redrawer interface {
@@ -59,4 +64,25 @@ func permute[T any](dst, src []T, images []int) {
 			copy(dst[to*size:][:size], src[from*size:])
 		}
 	}
+}
+
+// Check returns an error unless each list that is given is a permutation of the spec's numbers.
+func (s *Symmetry) Check(spec Spec) error {
+	for _, list := range []struct {
+		name   string
+		images []int
+		size   int
+	}{
+		{"Actions", s.Actions, spec.Actions}, {"Features", s.Features, spec.Features},
+		{"Values", s.Values, spec.Values}, {"Cells", s.Cells, spec.Grid.Height * spec.Grid.Width},
+	} {
+		whole := len(list.images) == list.size
+		for i, image := range slices.Sorted(slices.Values(list.images)) {
+			whole = whole && image == i
+		}
+		if list.images != nil && !whole {
+			return fmt.Errorf("the %s of a symmetry of %s must list each number below %d once", list.name, spec.Name, list.size)
+		}
+	}
+	return nil
 }

@@ -3,6 +3,7 @@
 //
 //	pig train pig --steps 2e6
 //	pig play pig human runs/pig
+//	pig eval pig --agent runs/pig --search
 //	pig export pig --agent runs/pig --out pig-bot
 //	pig export pig --agent runs/pig --out pig.onnx
 package main
@@ -62,7 +63,7 @@ var (
 
 type pig struct {
 	settings env.Settings
-	die      *rand.Rand
+	die      rand.PCG
 	needs    [2]int // each player's points to go
 	turn     int
 	stake    int // this turn's rolls
@@ -74,8 +75,8 @@ func (*pig) Spec() env.Spec {
 
 func (p *pig) Reset(level env.Level) error {
 	goal := int(goalOption.Number(p.settings, level.Settings))
-	*p = pig{settings: p.settings, die: rand.New(rand.NewPCG(level.Seed, 0)), needs: [2]int{goal, goal}}
-	p.turn = p.die.IntN(2)
+	*p = pig{settings: p.settings, die: *rand.NewPCG(level.Seed, 0), needs: [2]int{goal, goal}}
+	p.turn = rand.New(&p.die).IntN(2)
 	return nil
 }
 
@@ -92,7 +93,7 @@ func (p *pig) Step(actions []int, rewards []float32) env.Status {
 	if actions[p.turn] == hold {
 		p.needs[p.turn] -= p.stake
 		p.turn, p.stake = 1-p.turn, 0
-	} else if face := 1 + p.die.IntN(6); face == 1 {
+	} else if face := 1 + rand.New(&p.die).IntN(6); face == 1 {
 		p.turn, p.stake = 1-p.turn, 0
 	} else if p.stake += face; p.stake >= p.needs[p.turn] {
 		p.needs[p.turn], rewards[p.turn], rewards[1-p.turn] = 0, 1, -1
@@ -107,6 +108,14 @@ func (p *pig) Score(seat int) float64 {
 	}
 	return 0
 }
+
+// CopyTo and Key let the game be searched.
+func (p *pig) CopyTo(env.Game) env.Game { return new(*p) }
+
+func (p *pig) Key() uint64 { return uint64(p.needs[0]<<24 | p.needs[1]<<16 | p.stake<<1 | p.turn) }
+
+// Redraw gives a search's copy a die of its own, so that it cannot foresee the real rolls.
+func (p *pig) Redraw(_ int, seed uint64) { p.die.Seed(seed, 1) }
 
 // holdAtTwenty is a baseline: the usual rule of thumb.
 func holdAtTwenty(game env.Game, _ int) agents.Player {
@@ -127,7 +136,7 @@ func show(game env.Game, seat int) string {
 // serve is the exported bot. To each line of "STAKE MY_NEED THEIR_NEED" it answers "roll" or "hold".
 func serve(_ context.Context, bot contest.Exported) error {
 	var p pig
-	player := bot.Policy.Advise(&p, 0)
+	player := bot.Agent.Join(&p, 0)
 	for lines := bufio.NewScanner(bot.In); lines.Scan(); {
 		if _, err := fmt.Sscan(lines.Text(), &p.stake, &p.needs[0], &p.needs[1]); err != nil {
 			return fmt.Errorf("%q: want three numbers: %w", lines.Text(), err)

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dashgym/dashgym/agents"
 	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/env/envtest"
 	"github.com/dashgym/dashgym/eval"
@@ -51,8 +50,7 @@ func TestPigIsLearned(t *testing.T) {
 	}
 
 	var answers strings.Builder
-	policy := learner.Agent.(agents.Policy)
-	check(serve(t.Context(), contest.Exported{Policy: policy, In: strings.NewReader("2 100 100\n32 80 80\n"), Out: &answers}))
+	check(serve(t.Context(), contest.Exported{Agent: learner.Agent, In: strings.NewReader("2 100 100\n32 80 80\n"), Out: &answers}))
 	if answers.String() != "roll\nhold\n" {
 		t.Errorf("with stakes of 2 and 32 the bot answers %q", &answers)
 	}

@@ -37,7 +37,7 @@ func Digest(hash uint64, seen *env.Observation) uint64 {
 
 // ErrUndeclared is what [Check] finds.
 var ErrUndeclared = errors.New("two levels that looked alike went differently after the same moves, so its copies give away " +
-	"chance or something hidden: make it an env.Redrawer, which draws those afresh")
+	"chance or something hidden: make it an env.Redrawer, which draws those afresh (or, if they differ in what all may know, put that in its Key)")
 
 // Check plays the start of a few levels of an [env.Copier], and returns [ErrUndeclared] if two of them have the same key
 // and show every seat the same, and then go differently. A game that is an [env.Redrawer] may do that.
