@@ -85,7 +85,7 @@ func benchmarks(game env.Definition) (all []func(context.Context) (bench.Compari
 		all = append(all, func(ctx context.Context) (bench.Comparison, error) { return bench.Engine(ctx, engine) })
 	}
 	for _, measure := range []func(context.Context, env.Definition) (bench.Comparison, error){
-		bench.Vector, bench.Network, bench.Dense, bench.Training, bench.Workers,
+		bench.Vector, bench.Network, bench.Dense, bench.Search, bench.Training, bench.Workers,
 	} {
 		all = append(all, func(ctx context.Context) (bench.Comparison, error) { return measure(ctx, game) })
 	}

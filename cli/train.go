@@ -100,11 +100,16 @@ func (f *trainFlags) settle(flags *pflag.FlagSet, game env.Definition) (train.Co
 		}
 		return f.layOver(saved, flags, game)
 	}
-	config, err := f.layOver(train.DefaultConfig(game), flags, game)
-	if err == nil && config.From != "" {
-		return f.layOver(train.FineTuningConfig(game), flags, game)
+	// The defaults depend on two of the user's settings, so those are read first.
+	defaults := train.DefaultConfig(game)
+	config, err := f.layOver(defaults, flags, game)
+	if config.Algo == defaults.Algo && config.From == "" {
+		return config, err
 	}
-	return config, err
+	if defaults = train.DefaultConfigFor(game, config.Algo); config.From != "" {
+		defaults = defaults.FineTuning()
+	}
+	return f.layOver(defaults, flags, game)
 }
 
 // layOver lays the config file, and then the flags, over the settings.

@@ -31,16 +31,17 @@ type (
 	// A Sample is one decision of the learner. It embeds the [env.Observation], and has the Action that was chosen
 	// with its LogProb, the network's Value, the Reward, the Advantage and the Return (the value's target).
 	Sample = rollout.Sample
-	// A Decision is a Sample as it is being made, with the Game, the Seat and the policy's Probs.
+	// A Decision is a Sample as it is being made, with the Game, the Seat, the policy's Probs and the episode's Step.
 	Decision = rollout.Decision
-	// A Labeller is given batches of decisions before they are played. It may set each sample's Label.
+	// A Labeller is given batches of decisions before they are played. It may set each sample's Label, Action and Value.
 	Labeller = rollout.Labeller
 )
 
 var algorithms = struct {
 	sync.RWMutex
-	byName map[string]func(Config, env.Game) (Algorithm, error)
-}{byName: map[string]func(Config, env.Game) (Algorithm, error){}}
+	byName   map[string]func(Config, env.Game) (Algorithm, error)
+	defaults map[string]string
+}{byName: map[string]func(Config, env.Game) (Algorithm, error){}, defaults: map[string]string{}}
 
 // Register makes an algorithm known to [Config.Algo] and the --algo flag. It is meant for init functions, and panics
 // if the name is taken. build is given the run's settings and an instance of its game, and returns an error if it
@@ -52,6 +53,20 @@ func Register(name string, build func(config Config, game env.Game) (Algorithm, 
 		panic("train: an algorithm needs a function and a name of its own: " + name)
 	}
 	algorithms.byName[name] = build
+}
+
+// RegisterDefaults gives an algorithm defaults of its own, as the text of a config file. [DefaultConfigFor] says where
+// they stand among the others. It is meant for init functions.
+func RegisterDefaults(algo, config string) {
+	algorithms.Lock()
+	defer algorithms.Unlock()
+	algorithms.defaults[algo] = config
+}
+
+func defaultsOf(algo string) string {
+	algorithms.RLock()
+	defer algorithms.RUnlock()
+	return algorithms.defaults[algo]
 }
 
 func newAlgorithm(config Config, game env.Game) (Algorithm, error) {

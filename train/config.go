@@ -34,7 +34,7 @@ type Config struct {
 	Minutes float64 `json:"minutes" range:"0,1e7" resume:"may change" help:"stop after this much training since the run began"`
 	Workers int     `json:"workers" range:"1,256" resume:"may change" help:"threads"`
 	From    string  `json:"from" help:"start from this agent's weights and layers, with gentler defaults"`
-	Algo    string  `json:"algo" help:"ppo, expert, or an algorithm that the program has registered"`
+	Algo    string  `json:"algo" help:"ppo, expert, alphazero, or an algorithm that the program has registered"`
 
 	Hidden  []int    `json:"hidden" help:"the widths of the hidden layers, each a multiple of 16"`
 	Inputs  []string `json:"inputs,omitempty" since:"2" help:"what the network sees, among features, values and grid (default the game's own choice)"`
@@ -66,6 +66,11 @@ type Config struct {
 	SearchWidth      int     `json:"search_width" range:"1,1024" help:"expert: states that the search keeps at each depth"`
 	SearchDepth      int     `json:"search_depth" range:"1,1000" help:"expert: steps that the search looks ahead"`
 
+	Simulations int `json:"simulations" since:"2" range:"0,100000" help:"alphazero: the search's budget for each move"`
+	Openings    int `json:"openings" since:"2" range:"0,100000" help:"alphazero: the most steps at the start of an episode that are played at random"`
+	Buffer      int `json:"buffer" since:"2" range:"0,1e7" help:"alphazero: how many of the latest decisions are learned from"`
+	Reuse       int `json:"reuse" since:"2" range:"0,1000" help:"alphazero: how many times a decision is drawn from the buffer, on average"`
+
 	Curriculum   string      `json:"curriculum" help:"none, stages or replay (default stages, if the game has any)"`
 	Stages       []env.Stage `json:"stages,omitempty"`
 	StageMix     float64     `json:"stage_mix" range:"0,0.9" help:"stages: the share of episodes from earlier stages"`
@@ -87,7 +92,22 @@ type Config struct {
 }
 
 // DefaultConfig returns the settings of a five-minute run on all cores. It panics if the game's own are malformed.
-func DefaultConfig(game env.Definition) Config {
+func DefaultConfig(game env.Definition) Config { return DefaultConfigFor(game, "") }
+
+// DefaultConfigFor is [DefaultConfig] for an algorithm, or for the game's own if that is "". The game's settings
+// override those from [RegisterDefaults] if they were chosen for that algorithm, and otherwise yield to them.
+func DefaultConfigFor(game env.Definition, algo string) Config {
+	own := layered(game, game.Trainer).Algo
+	if algo == "" || algo == own {
+		return layered(game, defaultsOf(own), game.Trainer)
+	}
+	c := layered(game, game.Trainer, defaultsOf(algo))
+	c.Algo = algo
+	return c
+}
+
+// layered lays the texts of config files over the general defaults.
+func layered(game env.Definition, texts ...string) Config {
 	curriculum := "none"
 	if len(game.Stages) > 0 {
 		curriculum = "stages"
@@ -100,13 +120,17 @@ func DefaultConfig(game env.Definition) Config {
 		Gamma: 0.99, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5,
 		Optimiser: "adam", Beta2: 0.999, NormaliseValue: true, FatalDepth: 2,
 		LabelShare: 0.5, LabelTemperature: 4, SearchWidth: 2, SearchDepth: 3,
+		Simulations: 48, Openings: 4, Buffer: 300_000, Reuse: 8,
 		Curriculum: curriculum, Stages: game.Stages, StageMix: 0.15, StageWindow: 200, ReplayShare: 0.5, ReplayLevels: 2000,
 		Opponents: []string{}, SelfShare: 0.5, PastShare: 0.25, LearnerShare: 0.5, FreezeEvery: 1_000_000, Pool: 8,
 		ValidationSeeds: 100, Keep: 8, SaveSeconds: 15,
 	}
-	if game.Trainer != "" {
-		if err := c.parse([]byte(game.Trainer), "."); err != nil {
-			panic(fmt.Sprintf("train: Trainer in the definition of %s: %v", game.Name, err))
+	for _, text := range texts {
+		if text == "" {
+			continue
+		}
+		if err := c.parse([]byte(text), "."); err != nil {
+			panic(fmt.Sprintf("train: Trainer in the definition of %s, or the defaults of its algorithm: %v", game.Name, err))
 		}
 	}
 	return c
@@ -114,8 +138,10 @@ func DefaultConfig(game env.Definition) Config {
 
 // FineTuningConfig returns the defaults for a run that starts from a trained agent, which those of [DefaultConfig]
 // would set back a long way.
-func FineTuningConfig(game env.Definition) Config {
-	c := DefaultConfig(game)
+func FineTuningConfig(game env.Definition) Config { return DefaultConfig(game).FineTuning() }
+
+// FineTuning returns the settings made as gentle as [FineTuningConfig] makes the defaults.
+func (c Config) FineTuning() Config {
 	c.Curriculum, c.Batch, c.LearningRate, c.Entropy = "none", 4096, 0.0003, c.FinalEntropy
 	return c
 }

@@ -75,7 +75,11 @@ func (t *trainer) valueIsScaled() bool {
 }
 
 func (t *trainer) job() ([]byte, error) {
-	c, err := t.snapshot()
+	players := *t
+	if _, ok := t.algorithm.(*alphaZero); ok { // its buffer is large, and is of no use in playing
+		players.algorithm, players.state.Algorithm = nil, nil
+	}
+	c, err := players.snapshot()
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,9 @@ func newExpert(config Config, game env.Game) (Algorithm, error) {
 	if _, canCopy := game.(env.Copier); !canCopy || game.Spec().Seats > 1 {
 		return nil, fmt.Errorf("%s cannot be searched, which expert iteration needs", config.Game)
 	}
+	if _, hasChance := game.(env.Redrawer); hasChance {
+		return nil, fmt.Errorf("%s has chance, which the beam search of expert iteration would foresee: use alphazero", config.Game)
+	}
 	if config.Memory > 0 {
 		return nil, errors.New("expert iteration does not train networks with memory: use ppo")
 	}

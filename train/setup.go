@@ -106,6 +106,7 @@ func (t *trainer) rolloutConfig() rollout.Config {
 		Network: t.network, Curriculum: t.state.Curriculum, League: t.state.League, LearnerShare: c.LearnerShare,
 		UnseededBaselines: c.Version < 2,
 	}
+	_, config.CentreRewards = t.algorithm.(*alphaZero) // its search counts rewards in that way
 	if teacher, ok := t.algorithm.(Teacher); ok {
 		config.Labellers = append(config.Labellers, teacher.NewLabeller)
 	}

@@ -18,6 +18,9 @@ func (t *trainer) checkSavedSize() error {
 	if league := t.state.League; league != nil {
 		size += league.MostBytes(weights) * 4 / 3 // in base 64
 	}
+	if a, ok := t.algorithm.(*alphaZero); ok {
+		size += a.MostBytes() * 4 / 3
+	}
 	if size > maxSavedBytes*9/10 {
 		return fmt.Errorf("the run's checkpoint would grow to %d MiB, and the limit is %d: choose a smaller network or pool",
 			size>>20, maxSavedBytes*9/10>>20)

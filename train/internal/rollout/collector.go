@@ -180,7 +180,10 @@ func (c *collector) decide() {
 		s.LogProb, s.Value = policies.LogProbs(i)[s.Action], out.Value(i)
 		t.actions[r.seat], t.decided, t.idle = s.Action, t.decided+1, 0
 		if c.labellers != nil {
-			c.decisions = append(c.decisions, Decision{t.game, r.seat, s, probs, hashrand.Uint64(c.Seed, forLabel, decision)})
+			c.decisions = append(c.decisions, Decision{
+				Game: t.game, Seat: r.seat, Sample: s, Probs: probs, Random: hashrand.Uint64(c.Seed, forLabel, decision),
+				Step: t.Steps, Episode: uint64(t.number)<<44 + t.Episode,
+			})
 		}
 	}
 	for _, labeller := range c.labellers {

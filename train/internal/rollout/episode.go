@@ -47,6 +47,9 @@ func (c *collector) deal(t *table) error {
 	for i := range t.seats {
 		t.seats[i] = seat{learns: true, samples: t.seats[i].samples}
 	}
+	if t.centred = 0; c.CentreRewards && env.Teams(t.game) > 1 {
+		t.centred = env.Teams(t.game) * c.spec.TeamSize()
+	}
 	if c.League == nil || t.Opponent == league.Itself {
 		return nil
 	}

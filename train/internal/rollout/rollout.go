@@ -23,6 +23,8 @@ const (
 	forSeating
 	forOpponentAction
 	forBaseline
+	ForOpening
+	ForReplay
 )
 
 // Config says what is played, and by whom.
@@ -40,6 +42,8 @@ type Config struct {
 	Curriculum   curriculum.Curriculum
 	League       *league.League // nil in a game with one seat
 	LearnerShare float64        // of the sides, against others
+	// CentreRewards takes the mean over the seats off each reward in the samples, in a game with several sides.
+	CentreRewards bool
 	// UnseededBaselines makes baselines draw their chance from their first observation alone, as runs of version 1 do.
 	UnseededBaselines bool
 }

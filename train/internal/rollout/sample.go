@@ -32,14 +32,16 @@ type Sample struct {
 
 // A Decision is a sample as it is being made, with the game still in the state that the sample shows.
 type Decision struct {
-	Game   env.Game // to look at or copy, but not to step
-	Seat   int
-	Sample *Sample
-	Probs  []float32 // the policy's
-	Random uint64    // bits that are the same whenever the run is repeated
+	Game    env.Game // to look at or copy, but not to step
+	Seat    int
+	Sample  *Sample
+	Probs   []float32 // the policy's
+	Random  uint64    // bits that are the same whenever the run is repeated
+	Step    int       // how many the episode has had
+	Episode uint64    // a number that no other episode of the run has
 }
 
-// A Labeller looks at decisions before they are played. It may set their samples' Label, and change their Action.
+// A Labeller looks at decisions before they are played. It may set their samples' Label, and change their Action and Value.
 // One goroutine calls it.
 type Labeller interface {
 	Label(decisions []Decision)

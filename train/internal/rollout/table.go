@@ -38,6 +38,7 @@ type table struct {
 	seats    []seat
 	actions  []int     // its part of the collector's
 	decided  int       // by the learner in this rollout
+	centred  int       // how many seats have their mean reward taken off the samples'
 	idle     int       // steps since the learner last decided
 	episodes []Episode // that ended in this rollout
 }
@@ -75,11 +76,15 @@ func (t *table) memory(seat, width int) []float32 {
 
 // credit gives each reward of a step to the seat's last decision.
 func (t *table) credit(rewards []float32) {
+	var mean float32
+	for _, reward := range rewards[:t.centred] {
+		mean += reward / float32(t.centred)
+	}
 	for i := range t.seats {
 		seat := &t.seats[i]
 		seat.rewards += float64(rewards[i])
 		if s := seat.open(); s != nil {
-			s.Reward, s.Step = s.Reward+rewards[i], t.Steps
+			s.Reward, s.Step = s.Reward+(rewards[i]-mean), t.Steps
 		}
 	}
 }
