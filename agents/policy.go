@@ -9,7 +9,8 @@ import (
 )
 
 // A Policy plays by a network alone: one forward pass for each decision, with no lookahead.
-// If the network has memory, each player has its own, which starts empty.
+// If the network has memory, each player has its own, which starts empty. In a game that has several versions it
+// plays the network's: see [env.Versioner].
 type Policy struct {
 	Network   *nn.Network
 	Likeliest bool // play the most likely action instead of sampling one
@@ -24,15 +25,19 @@ func (p Policy) Join(game env.Game, seat int) Player { return p.Advise(game, sea
 // Advise is Join for a bot that does not have the whole game, only what its protocol shows.
 // The game has to offer the views that the network sees.
 func (p Policy) Advise(game env.Observer, seat int) Player {
+	dice := NewDice(game, seat)
+	view, offset := View(game, p.Network)
+	if view != nil {
+		game = view
+	}
 	spec, shape := game.Spec(), p.Network.Shape()
 	spec.Inputs = shape.Inputs()
 	seen := env.NewObservation(spec)
-	dice := NewDice(game, seat)
 	if p.FreshDice {
 		dice = saltedDice(rand.Uint64())
 	}
 	return &policyPlayer{
-		Policy: p, game: game, seat: seat, dice: dice, evaluator: nn.NewEvaluator(p.Network),
+		Policy: p, game: game, seat: seat, offset: offset, dice: dice, evaluator: nn.NewEvaluator(p.Network),
 		seen: []*env.Observation{&seen}, memory: [][]float32{make([]float32, shape.Memory)},
 		probs: make([]float32, spec.Actions),
 	}
@@ -42,6 +47,7 @@ type policyPlayer struct {
 	Policy
 	game      env.Observer
 	seat      int
+	offset    int // of the actions of the network's version
 	dice      Dice
 	evaluator *nn.Evaluator
 
@@ -62,9 +68,9 @@ func (p *policyPlayer) Act() int {
 	nn.Softmax(p.probs, out.Logits(0), seen.Legal)
 	p.value = out.Value(0)
 	if p.Likeliest {
-		return max(0, slices.Index(p.probs, slices.Max(p.probs)))
+		return p.offset + max(0, slices.Index(p.probs, slices.Max(p.probs)))
 	}
-	return nn.Sample(p.probs, p.dice.rollFor(p.game, p.seat, seen.Features))
+	return p.offset + nn.Sample(p.probs, p.dice.rollFor(p.game, p.seat, seen.Features))
 }
 
 // Watch shows a network with memory a state in which something else, such as a search, chooses the action.

@@ -45,7 +45,7 @@ type Checkpoint struct {
 
 // New describes a network that plays games of the given spec.
 func New(spec env.Spec, network *nn.Network) *Checkpoint {
-	info := Info{FormatVersion: FormatVersion, Game: spec.Name, FeatureVersion: spec.FeatureVersion, Network: network.Shape()}
+	info := Info{FormatVersion: FormatVersion, Game: spec.Name, FeatureVersion: network.Shape().Version(spec), Network: network.Shape()}
 	if !info.Network.Plain() {
 		info.FormatVersion = shapesVersion
 	}
@@ -78,8 +78,9 @@ func (c *Checkpoint) Save(path string) error {
 }
 
 // Fits returns an error unless the network can play games of the given spec. Only the views that the network sees
-// count, whichever the spec has in use.
+// count, whichever the spec has in use, and any of the game's versions will do.
 func (c *Checkpoint) Fits(spec env.Spec) error {
+	spec = spec.InVersion(c.Info.FeatureVersion)
 	switch shape := c.Info.Network; {
 	case c.Info.Game != spec.Name:
 		return fmt.Errorf("the checkpoint plays %q, not %q", c.Info.Game, spec.Name)

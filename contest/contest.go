@@ -36,6 +36,8 @@ type Contest struct {
 	// Strategy is the game's own way to search. The network is nil if there is none to guide the search, and gamma is
 	// the discount that it was trained with.
 	Strategy func(network *nn.Network, gamma float64) func(*search.Plan) search.Strategy
+	// Searcher takes the place of Strategy where the game's own search is a whole agent, as it is with an opponent.
+	Searcher func(network *nn.Network, options Options) agents.Agent
 	// AfterPlan plays on when a search's plan has run out. If it is nil, the agent that was named does.
 	AfterPlan agents.Agent
 

@@ -15,7 +15,7 @@ import (
 
 // The values of [Options.Strategy].
 const (
-	Own     = "own"     // the game's hand-written [Contest.Strategy]
+	Own     = "own"     // the game's hand-written [Contest.Strategy] or [Contest.Searcher]
 	Learned = "learned" // nothing but the network and the game contract
 )
 
@@ -40,6 +40,8 @@ func (c Contest) searcher(checkpoint *checkpoints.Checkpoint, fallback agents.Ag
 	switch {
 	case options.Strategy != "" && options.Strategy != Own && options.Strategy != Learned:
 		return nil, "", usage.Wrap(suggest.Unknown("strategy", options.Strategy, []string{Own, Learned}))
+	case c.Searcher != nil && options.Strategy != Learned:
+		return c.Searcher(network, options), method, c.Try(options.Settings, func(env.Game) error { return nil })
 	case own && options.Simulations > 0:
 		return nil, "", usage.Errorf("--simulations is for a tree search, which %s's own strategy is not: add --strategy learned", c.Game.Name)
 	case own:
@@ -65,7 +67,7 @@ func (c Contest) searcher(checkpoint *checkpoints.Checkpoint, fallback agents.Ag
 		agent = tree
 		return usage.Wrap(search.CheckTree(game))
 	})
-	return agent, method, err
+	return agents.InVersionOf(network, agent), method, err
 }
 
 // canPlan reports whether a line of moves can be fixed in advance, as a beam search does.

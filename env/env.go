@@ -52,6 +52,10 @@ type Spec struct {
 	Grid   GridSpec // the size of what a [Gridder] or a [Channeler] shows to a network
 	Inputs Inputs   // the views that a network sees unless the user picks others; 0 means all that the game offers
 
+	// Versions has the spec of each version of a [Versioner], oldest first. A network is matched to one by its sizes, so
+	// they have to differ in Actions or in the size of every view.
+	Versions []Spec
+
 	// Names are for people, in traces and reports. Each list may be left out.
 	ActionNames, FeatureNames, ValueNames []string
 }

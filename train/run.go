@@ -93,6 +93,9 @@ func Resume(dir string, game env.Definition, config Config) (*Run, error) {
 }
 
 func (r *Run) open(game env.Definition, config *Config, saved *checkpoints.Checkpoint) error {
+	if err := config.pickVersion(game, saved); err != nil {
+		return err
+	}
 	levels, err := validationLevels(game, config)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"github.com/dashgym/dashgym/agents"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/ltg"
+	"github.com/dashgym/dashgym/internal/chance"
 	"github.com/dashgym/dashgym/internal/hashrand"
 )
 
@@ -18,6 +19,10 @@ func init() {
 	agents.Register(ltg.Name, "sniper", working(sniper))
 	agents.Register(ltg.Name, "rush", working(rush))
 	agents.Register(ltg.Name, "looper", working(looper))
+	agents.Register(ltg.Name, "gunner", agents.AgentFunc(func(game env.Game, seat int) agents.Player {
+		return agents.PlayerFunc(func() int { return game.(*ltg.Game).Suggest(seat) })
+	}))
+	agents.Register(ltg.Name, "macros2", agents.AgentFunc(randomChoices))
 }
 
 // openingDice are seeded by the opening, which is all that varies from one level to the next.
@@ -44,6 +49,16 @@ func randomMacros(game env.Game, seat int) agents.Player {
 		}
 		return order
 	}).Join(game, seat)
+}
+
+// randomChoices is randomMacros for the macros of version 2.
+func randomChoices(game env.Game, seat int) agents.Player {
+	view, offset := game.(*ltg.Game).Version(2)
+	random, seen := openingDice(game, seat), env.NewObservation(view.Spec())
+	return agents.PlayerFunc(func() int {
+		seen.See(view, seat)
+		return chance.Pick(seen.Legal, random.Uint64()) + offset
+	})
 }
 
 // working plays one job after another, choosing anew whenever one ends or is broken.

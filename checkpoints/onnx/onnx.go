@@ -27,7 +27,7 @@ func Export(c *checkpoints.Checkpoint, spec env.Spec) ([]byte, error) {
 		t.tensors[tensor.Name] = tensor
 	}
 	t.network()
-	return t.model(cmp.Or(spec.Name, "dashgym"), metadata(c, spec)), nil
+	return t.model(cmp.Or(spec.Name, "dashgym"), metadata(c, spec.InVersion(c.Info.FeatureVersion))), nil
 }
 
 func metadata(c *checkpoints.Checkpoint, spec env.Spec) map[string]string {

@@ -1,4 +1,4 @@
-// Package ltg registers all of Lambda: The Gathering: its rules, baselines, executables and export.
+// Package ltg registers all of Lambda: The Gathering: its rules, baselines, search, executables and export.
 package ltg
 
 import (
@@ -7,7 +7,11 @@ import (
 	"context"
 	"io"
 
+	"github.com/dashgym/dashgym/agents"
+	"github.com/dashgym/dashgym/agents/nn"
 	_ "github.com/dashgym/dashgym/agents/scripted" // the baselines
+	"github.com/dashgym/dashgym/agents/search"
+	"github.com/dashgym/dashgym/agents/search/ltgplan"
 	"github.com/dashgym/dashgym/contest"
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/ltg"
@@ -26,13 +30,19 @@ func init() {
 			},
 			Example:  "./run",
 			Timed:    true,
-			Settings: env.Settings{"openings": "0", "prepared": "0"},
+			Settings: env.Settings{"openings": "0", "prepared": "0", "varied": "0"},
 		},
 		PerfectInformation: true,
 		Keyboard:           func(in *bufio.Scanner, out io.Writer) eval.Bot { return ltgbot.Person{In: in, Out: out} },
 		KeyboardSettings:   env.Settings{"openings": "0"},
+		Searcher:           searcher,
 		Serve:              serve,
 	})
+}
+
+func searcher(network *nn.Network, options contest.Options) agents.Agent {
+	budget := search.Budget{Time: options.Thinking, Nodes: options.Nodes, Stop: options.Stop}
+	return ltgplan.Agent{Network: network, Playouts: options.Simulations, Budget: budget}
 }
 
 func serve(_ context.Context, bot contest.Exported) error {

@@ -36,7 +36,7 @@ type compiler struct {
 }
 
 func compile(side *Side, slot int, term Term, keep []int) Job {
-	c := compiler{Job: Job{side: side, needs: []int{slot}}, slot: slot}
+	c := compiler{Job: Job{me: side, needs: []int{slot}}, slot: slot}
 	for i := 0; i < Slots && len(c.registers) < registerCount; i++ {
 		if i != slot && side.alive(i) {
 			c.registers = append(c.registers, register{i, side.Field[i], slices.Contains(keep, i) || holdsPart(term, side.Field[i])})
@@ -93,7 +93,7 @@ func (c *compiler) fetch(r *register) Term {
 
 // build leaves the term's value in the slot, going on from whatever of it is there already.
 func (c *compiler) build(t Term) {
-	field := c.side.Field[c.slot]
+	field := c.me.Field[c.slot]
 	if matches(t, field, nil) {
 		return
 	}

@@ -9,10 +9,9 @@ import (
 	"github.com/dashgym/dashgym/env/feature"
 )
 
-const (
-	featureVersion = 1
-	maxActive      = 72
-)
+// This file has the features of version 1.
+
+const maxActive = 72
 
 var (
 	vitalityEdges = []int{1, 2, frail + 1, 1000, 2000, 4000, 7400, 8192, 10_100, 17_200, 40_000}
@@ -105,14 +104,11 @@ func nameSize(size int) string {
 // describe needs only the moves so far, which is all that the protocol gives.
 func (g *Game) describe(list []env.Feature, seat int, mine *Workshop) []env.Feature {
 	f := &groups
-	list = append(list, f.seat.At(seat), f.turn.Of(g.state.Turn()), f.lastMacro.Of(g.lastMacro[seat], feature.Bit(len(g.jobs[seat].Moves) > 0)))
+	list = append(list, f.seat.At(seat), f.turn.Of(g.state.Turn()), f.lastMacro.Of(g.lastMacro[seat][1], feature.Bit(len(g.jobs[seat].Moves) > 0)))
 	list = f.sides[0].describe(list, mine)
 	list = f.sides[1].describe(list, g.state.Survey(1-seat))
 
-	var last Move // the foe's
-	if n := len(g.moves); n > 0 {
-		last = g.moves[n-1]
-	}
+	last := g.moves.last() // the foe's
 	field := mine.Foe.Field[last.Slot]
 	return append(list, f.lastCard.At(last.number()/Slots), f.lastSlot.At(bits.Len8(last.Slot)),
 		f.lastField.At(fieldKind(field)), f.lastSize.Of(field.size(40)))

@@ -2,7 +2,6 @@ package ltg
 
 import (
 	"errors"
-	"sync"
 
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/feature"
@@ -20,7 +19,12 @@ var (
 	openingsOption = env.Option{Name: "openings", Default: "10", Max: 10, Whole: true, Help: "the most random moves that each side opens with; 0 turns them off"}
 	preparedOption = env.Option{Name: "prepared", Default: "0", Max: 2, Whole: true, Help: "start with each side's slot 255 killed (1), and a sweep built too (2)"}
 	cutOption      = env.Option{Name: "cut", Default: "0", Max: MaxTurns, Whole: true, Help: "cut an episode after this many turns; 0 never does"}
-	options        = env.Options{actionsOption, openingsOption, preparedOption, cutOption, env.RewardOption}
+	variedOption   = env.Option{Name: "varied", Default: "0", Max: 1, Help: "the share of the matches that start in a random position"}
+	versionOption  = env.Option{
+		Name: env.VersionSetting, Default: "1", Min: 1, Max: newestVersion, Whole: true, Fixed: true,
+		Help: "the version of the features and macros; a checkpoint picks its own, and a new run the newest",
+	}
+	options = env.Options{actionsOption, openingsOption, preparedOption, variedOption, cutOption, env.RewardOption, versionOption}
 )
 
 func init() { env.Register(Definition()) }
@@ -37,10 +41,10 @@ func Definition() env.Definition {
 			{Name: "armed", Settings: env.Settings{"prepared": "2", "cut": "300"}, MaxSteps: 200_000},
 			{Name: "breached", Settings: env.Settings{"prepared": "1", "cut": "400"}, MaxSteps: 200_000},
 			{Name: "short", Settings: env.Settings{"cut": "600"}, MaxSteps: 400_000},
-			{Name: "contest"},
+			{Name: "contest", Settings: env.Settings{"varied": "0.5"}},
 		},
 		Trainer: `{"envs": 128, "horizon": 64, "learning_rate": 0.001, "lambda": 0.8, "entropy": 0.03, "final_entropy": 0.003,
-			"opponents": ["looper", "rush", "sniper", "idle", "random"], "self_share": 0.05, "past_share": 0.1,
+			"opponents": ["looper", "gunner", "rush", "sniper", "idle", "random"], "self_share": 0.05, "past_share": 0.1,
 			"validation_seeds": 100, "validate_every": 2000000}`,
 		MaxSteps: 2*MaxTurns + 1,
 		Replay:   replay,
@@ -50,19 +54,30 @@ func Definition() env.Definition {
 // A Game is a match as an [env.Game]. A seat acts when it is to move and has no macro under way, so a step may take
 // several turns. Besides the network's actions it takes any from [Action], and [Forfeit].
 type Game struct {
+	*match
+	version int
+}
+
+// A match is what the views of all versions share.
+type match struct {
 	settings  env.Settings
-	spec      env.Spec
 	raw       bool
 	cut       int
 	bareScore bool // is the reward
 
+	start     *start // nil for the contest's
 	state     State
-	moves     []Move
+	moves     history
+	changes   [2]changes
 	jobs      [2]Job
-	lastMacro [2]int
-	forfeited int // the seat, or None
+	lastMacro [2][newestVersion + 1]int // by seat and version
+	forfeited int                       // the seat, or None
 	status    env.Status
+	surveys   [2]*survey
 }
+
+// changes are the numbers of the last moves with which a side's count of living slots fell and rose.
+type changes struct{ fell, rose int }
 
 // Forfeit is the action of a player that has broken the protocol.
 const Forfeit = 2 * Moves
@@ -71,37 +86,22 @@ func newGame(settings env.Settings) (env.Game, error) {
 	if err := options.Check(settings); err != nil {
 		return nil, err
 	}
-	g := &Game{settings: settings, raw: actionsOption.Value(settings) == "raw"}
-	g.state.reset()
-	names := Macros()
-	if g.raw {
-		names = moveNames()
+	g := &Game{match: &match{settings: settings, raw: actionsOption.Value(settings) == "raw"}, version: int(versionOption.Number(settings))}
+	if g.raw && g.version != 1 {
+		return nil, errors.New("actions=raw goes only with feature_version=1")
 	}
-	g.spec = layout.Spec(env.Spec{
-		Name: Name, Seats: 2, MaxActive: maxActive, FeatureVersion: featureVersion,
-		Counters: []string{"turns", "alive", "wipe_out"}, ActionNames: names,
-	})
+	g.state.reset()
 	return g, nil
 }
-
-var moveNames = sync.OnceValue(func() (names []string) {
-	for n := range Moves {
-		names = append(names, MoveNumbered(n).String())
-	}
-	return names
-})
 
 // State returns the state of the match, after the zombies of the player that is to move have run.
 func (g *Game) State() *State { return &g.state }
 
 // Moves returns all that have been played.
-func (g *Game) Moves() []Move { return g.moves }
+func (g *Game) Moves() []Move { return g.moves.all() }
 
 // Action returns the action that plays one move.
 func Action(move Move) int { return Moves + move.number() }
-
-// Spec implements [env.Game].
-func (g *Game) Spec() env.Spec { return g.spec }
 
 // Reset implements [env.Game].
 func (g *Game) Reset(level env.Level) error {
@@ -112,15 +112,25 @@ func (g *Game) Reset(level env.Level) error {
 		return err
 	}
 	number := func(o env.Option) int { return int(o.Number(g.settings, level.Settings)) }
-	g.state.reset()
-	g.moves, g.jobs, g.lastMacro, g.forfeited, g.status, g.cut = g.moves[:0], [2]Job{}, [2]int{}, None, env.Running, 0
-	random := hashrand.New(level.Seed)
-	for range 2 * random.IntN(number(openingsOption)+1) {
-		g.play(MoveNumbered(random.IntN(Moves)))
+	defer g.forgetSurveys()
+	if hashrand.Float64(level.Seed, 1) < variedOption.Number(g.settings, level.Settings) {
+		g.vary(hashrand.New(level.Seed, 2))
+	} else {
+		g.clear()
+		random := hashrand.New(level.Seed)
+		for range 2 * random.IntN(number(openingsOption)+1) {
+			g.play(MoveNumbered(random.IntN(Moves)))
+		}
+		g.prepare(number(preparedOption))
 	}
-	g.prepare(number(preparedOption))
 	g.cut, g.bareScore = number(cutOption), env.RewardOption.Value(g.settings, level.Settings) == "score"
 	return nil
+}
+
+func (m *match) clear() {
+	*m = match{settings: m.settings, raw: m.raw, forfeited: None, surveys: m.surveys}
+	m.state.reset()
+	m.forgetSurveys()
 }
 
 // prepare has both sides play the start of an attack, so that a learner can begin near its reward.
@@ -145,14 +155,20 @@ func (g *Game) prepare(depth int) {
 }
 
 func (g *Game) play(move Move) {
+	before := [2]int{g.state.Sides[0].Alive, g.state.Sides[1].Alive}
 	g.state.Play(move)
-	g.moves = append(g.moves, move)
+	g.moves.own = append(g.moves.own, move)
 	if g.state.over() {
 		g.status = env.Terminated
-		return
-	}
-	if g.state.runZombies(); g.cut > 0 && g.state.Played >= 2*g.cut {
+	} else if g.state.runZombies(); g.cut > 0 && g.state.Played >= 2*g.cut {
 		g.status = env.Truncated
+	}
+	for player, alive := range before {
+		if now := g.state.Sides[player].Alive; now < alive {
+			g.changes[player].fell = g.state.Played
+		} else if now > alive {
+			g.changes[player].rose = g.state.Played
+		}
 	}
 }
 
@@ -161,6 +177,13 @@ func (g *Game) Acting(seat int) bool { return g.status == env.Running && seat ==
 
 // Observe implements [env.Game].
 func (g *Game) Observe(seat int, features []env.Feature, legal []bool) []env.Feature {
+	if g.version == 2 {
+		s := g.survey(seat)
+		for action := range legal {
+			legal[action] = s.tasks[action].verb != impossible
+		}
+		return g.see(features[:0], seat, s)
+	}
 	w := g.state.Survey(seat)
 	for action := range legal {
 		legal[action] = g.raw || macros[action].order(w) != nil
@@ -171,23 +194,18 @@ func (g *Game) Observe(seat int, features []env.Feature, legal []bool) []env.Fea
 // Step implements [env.Game]. A macro that cannot be done waits.
 func (g *Game) Step(actions []int, rewards []float32) env.Status {
 	lead, turn, seat, ended := g.lead(), g.state.Turn(), g.state.Mover(), g.status != env.Running
-	switch action := actions[seat]; {
+	action := actions[seat]
+	switch version, macro := g.macroOf(action); {
 	case ended:
 	case action == Forfeit:
 		g.forfeited, g.status = seat, env.Terminated
-	case g.raw || action >= len(macros):
+	case version == 0:
 		g.jobs[seat] = Job{}
 		g.play(MoveNumbered(action % Moves))
 	default:
-		g.begin(seat, action)
+		g.begin(seat, version, macro)
 	}
-	for g.status == env.Running {
-		move, ok := g.jobs[g.state.Mover()].Next()
-		if !ok {
-			break
-		}
-		g.play(move)
-	}
+	g.playJobs()
 	gain, cost := g.lead()-lead, turnCost*float32(g.state.Turn()-turn)
 	if rewards[0], rewards[1] = gain-cost, -gain-cost; g.bareScore && !ended {
 		rewards[0], rewards[1] = float32(g.Score(0)), float32(g.Score(1)) // which are 0 until the end
@@ -195,15 +213,22 @@ func (g *Game) Step(actions []int, rewards []float32) env.Status {
 	return g.status
 }
 
-func (g *Game) begin(seat, macro int) {
-	w := g.state.Survey(seat)
-	g.jobs[seat], g.lastMacro[seat] = Job{}, macro
-	if order := macros[macro].order(w); order != nil {
-		g.jobs[seat] = order()
+// playJobs plays on until the player to move has no macro under way.
+func (g *Game) playJobs() {
+	for g.status == env.Running {
+		move, ok := g.jobs[g.state.Mover()].Next()
+		if !ok {
+			return
+		}
+		g.play(move)
 	}
+}
+
+func (g *Game) begin(seat, version, macro int) {
+	g.jobs[seat], g.lastMacro[seat][version] = g.job(seat, version, macro), macro
 	move, ok := g.jobs[seat].Next()
 	if !ok {
-		g.jobs[seat] = w.Wait()
+		g.jobs[seat] = g.state.Survey(seat).Wait()
 		move, _ = g.jobs[seat].Next()
 	}
 	g.play(move)
@@ -256,4 +281,4 @@ func (g *Game) Cause(seat int) string {
 func (g *Game) Draw() env.Picture { return g.DrawFor(None) }
 
 // DrawFor is Draw with the seat marked.
-func (g *Game) DrawFor(seat int) env.Picture { return g.state.picture(g.moves, seat) }
+func (g *Game) DrawFor(seat int) env.Picture { return g.state.picture(g.Moves(), seat) }

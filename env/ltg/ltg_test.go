@@ -20,6 +20,9 @@ import (
 func TestConformance(t *testing.T) {
 	def := Definition()
 	def.Stages = def.Stages[:2]
+	if err := envtest.Check(def, env.Settings{"feature_version": "2", "varied": "0.5", "cut": "400"}); err != nil {
+		t.Error(err)
+	}
 	for _, actions := range []string{"macros", "raw"} {
 		if err := envtest.Check(def, env.Settings{"actions": actions, "cut": map[string]string{"macros": "600", "raw": "20"}[actions]}); err != nil {
 			t.Error(err)

@@ -7,6 +7,21 @@ type machine struct {
 	applications int
 }
 
+func (m *machine) play(move Move) (ok bool) {
+	var result Value
+	if f, x := m.me.Field[move.Slot], (Value{card: move.Card}); m.me.alive(int(move.Slot)) {
+		if move.Left {
+			f, x = x, f
+		}
+		result, ok = m.apply(f, x)
+	}
+	if !ok {
+		result = Value{}
+	}
+	m.me.Field[move.Slot] = result
+	return ok
+}
+
 func (m *machine) apply(f, x Value) (Value, bool) {
 	m.applications++
 	if _, isNumber := f.Number(); isNumber || m.applications > maxApplications {

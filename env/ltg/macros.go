@@ -6,7 +6,7 @@ const frail = 4
 // firebreaks are payers that are quick to name, and that leave a gap where a sweep stops.
 var firebreaks = []int{32, 16, 64, 8, 128, 4}
 
-// macros are the network's actions, unless the setting actions is raw. Each is one step of a plan.
+// macros are the network's actions in version 1, unless the setting actions is raw. Each is one step of a plan.
 var macros = [...]struct {
 	name  string
 	order func(w *Workshop) Order
@@ -49,7 +49,7 @@ func (w *Workshop) plantPayload(target int) Order {
 	return w.Plant(target, w.Payload)
 }
 
-// Macros names the macros, in the order of their action numbers.
+// Macros names the macros of version 1, in the order of their action numbers.
 func Macros() (names []string) {
 	for _, macro := range macros {
 		names = append(names, macro.name)

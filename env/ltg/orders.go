@@ -20,19 +20,18 @@ func (w *Workshop) spare(n int) int {
 	return w.bench
 }
 
-func (w *Workshop) job(slot int, term Term, holds func() bool) Job {
+func (w *Workshop) job(slot int, term Term, guards ...guard) Job {
 	job := compile(w.Me, slot, term, []int{w.Sweep, w.Payload})
-	job.holds = holds
+	job.guards, job.foe = guards, w.Foe
 	return job
 }
 
-// while orders a term that is run for its effect on a slot, for as long as that slot is alive, or dead.
-func (w *Workshop) while(side *Side, slot int, alive bool, term func() Term) Order {
-	holds := func() bool { return side.alive(slot) == alive }
-	if slot == None || !holds() {
+// while orders a term that is run for its effect on a slot, for as long as the guard on that slot holds.
+func (w *Workshop) while(g guard, term func() Term) Order {
+	if g.slot == None || !g.holds(w.Me, w.Foe) {
 		return nil
 	}
-	return func() Job { return w.job(w.bench, term(), holds) }
+	return func() Job { return w.job(w.bench, term(), g) }
 }
 
 // Wait does nothing for a few turns.
@@ -45,32 +44,31 @@ func (w *Workshop) Set(n int) Order {
 	if matches(Number(n), w.Me.Field[w.spare(0)], nil) {
 		return nil
 	}
-	return func() Job { return w.job(w.spare(0), Number(n), nil) }
+	return func() Job { return w.job(w.spare(0), Number(n)) }
 }
 
 // Dec takes 1 from the foe's slot.
 func (w *Workshop) Dec(target int) Order {
-	return w.while(w.Foe, target, true, func() Term { return Apply(Dec, Number(lastSlot-target)) })
+	return w.while(living(target).ofFoe(), func() Term { return Apply(Dec, Number(lastSlot-target)) })
 }
 
 // Revive brings back a slot.
 func (w *Workshop) Revive(slot int) Order {
-	return w.while(w.Me, slot, false, func() Term { return Apply(Revive, Number(slot)) })
+	return w.while(dead(slot), func() Term { return Apply(Revive, Number(slot)) })
 }
 
 // Plant makes a zombie of the foe's dead slot, with the value in one of the player's slots, or with I if that is None.
 // That erases what the foe had built there.
 func (w *Workshop) Plant(target, from int) Order {
-	holds := func() bool { return !w.Foe.alive(target) && (from == None || w.Me.alive(from)) }
-	if target == None || !holds() {
+	if target == None || w.Foe.alive(target) || from != None && !w.Me.alive(from) {
 		return nil
 	}
 	return func() Job {
 		if from == None {
-			return w.job(w.bench, Apply(Zombie, Number(lastSlot-target), I), holds)
+			return w.job(w.bench, Apply(Zombie, Number(lastSlot-target), I), dead(target).ofFoe())
 		}
 		job := compile(w.Me, w.bench, Apply(Zombie, Number(lastSlot-target), Apply(Get, Number(from))), []int{w.Sweep, from})
-		job.holds = holds
+		job.guards, job.foe = []guard{dead(target).ofFoe(), living(from)}, w.Foe
 		return job
 	}
 }
@@ -81,7 +79,7 @@ func (w *Workshop) Attack(target int, payers ...int) Order {
 	if target == None || !w.Foe.alive(target) {
 		return nil
 	}
-	return w.pay(Attack, lastSlot-target, w.amountFor((int(w.Foe.Vitality[target])*10+8)/9), payers, func() bool { return w.Foe.alive(target) })
+	return w.pay(Attack, lastSlot-target, w.amountFor((int(w.Foe.Vitality[target])*10+8)/9), payers, living(target).ofFoe())
 }
 
 // Help moves about a slot's worth of vitality to one of the player's own.
@@ -89,22 +87,22 @@ func (w *Workshop) Help(slot int, payers ...int) Order {
 	if slot == None || !w.Me.alive(slot) {
 		return nil
 	}
-	return w.pay(Help, slot, w.amountFor(startVitality/2), payers, func() bool { return w.Me.alive(slot) })
+	return w.pay(Help, slot, w.amountFor(startVitality/2), payers, living(slot))
 }
 
-func (w *Workshop) pay(card Card, index, amount int, payers []int, holds func() bool) Order {
+func (w *Workshop) pay(card Card, index, amount int, payers []int, target guard) Order {
 	if amount == 0 {
 		return nil
 	}
 	return func() Job {
-		affords := func(slot int) bool { return int(w.Me.Vitality[slot]) > amount }
-		payer := w.Me.First(func(slot int) bool { return affords(slot) && (card == Attack || slot != index) })
-		if i := slices.IndexFunc(payers, affords); i >= 0 {
+		canPay := func(slot int) bool { return int(w.Me.Vitality[slot]) > amount }
+		payer := w.Me.First(func(slot int) bool { return canPay(slot) && (card == Attack || slot != index) })
+		if i := slices.IndexFunc(payers, canPay); i >= 0 {
 			payer = payers[i]
 		} else if payer == None {
 			payer = index
 		}
-		return w.job(w.bench, Apply(card, Number(payer), Number(index), Number(amount)), func() bool { return holds() && affords(payer) })
+		return w.job(w.bench, Apply(card, Number(payer), Number(index), Number(amount)), target, affords(payer, amount))
 	}
 }
 
@@ -152,14 +150,14 @@ func (w *Workshop) BuildPayload(start int) Order {
 		if w.Me.alive(w.Sweep) {
 			term = heldPayload(sweep(Number(w.Amount), Number(w.Sweep)), Number(start))
 		}
-		return w.job(slot, term, nil)
+		return w.job(slot, term)
 	}
 }
 
 // repeat builds a loop in a spare slot and starts it, which uses it up.
 func (w *Workshop) repeat(effect, next Term, start int) Job {
 	slot := w.spare(1)
-	return w.job(slot, Apply(looping(effect, Get, Number(slot), next), Number(start)), nil)
+	return w.job(slot, Apply(looping(effect, Get, Number(slot), next), Number(start)))
 }
 
 // Heal has a slot help itself over and over, gaining a tenth of the payment each time.

@@ -3,6 +3,7 @@ package ltg
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/dashgym/dashgym/env"
@@ -10,20 +11,25 @@ import (
 )
 
 const (
-	recordVersion = 1
+	recordVersion = 2 // only for a varied start; other records are still of version 1
 	maxFieldText  = 10_000
 )
 
 type record struct {
 	Version int      `json:"version"`
 	Moves   []string `json:"moves"`
+	Start   *start   `json:"start,omitempty"`
 	Forfeit *int     `json:"forfeit,omitempty"` // the player that broke the protocol after them
 }
 
 // Record implements [env.Recorder].
 func (g *Game) Record([][]int) any {
-	r := record{Version: recordVersion, Moves: make([]string, len(g.moves))}
-	for i, move := range g.moves {
+	moves := g.Moves()
+	r := record{Version: 1, Moves: make([]string, len(moves)), Start: g.start}
+	if g.start != nil {
+		r.Version = recordVersion
+	}
+	for i, move := range moves {
 		r.Moves[i] = move.String()
 	}
 	if g.forfeited != None {
@@ -47,6 +53,12 @@ func replay(text []byte) (env.Playback, error) {
 		return nil, errors.New(`it has no "moves"`)
 	}
 	p := &playback{NewState(), make([]Move, len(r.Moves))}
+	if r.Start != nil {
+		if all := slices.Concat(r.Start[0][:], r.Start[1][:]); slices.Min(all) < 0 || slices.Max(all) > maxNumber {
+			return nil, fmt.Errorf(`"start" has a vitality outside 0 to %d`, maxNumber)
+		}
+		p.setStart(r.Start)
+	}
 	for i, move := range r.Moves {
 		var err error
 		if p.moves[i], err = ParseMove(move); err != nil {

@@ -101,16 +101,5 @@ func (s *State) Play(move Move) (ok bool) {
 	s.runZombies()
 	m := machine{me: &s.Sides[s.Mover()], foe: &s.Sides[1-s.Mover()], sign: 1}
 	s.Played++
-	var result Value
-	if f, x := m.me.Field[move.Slot], (Value{card: move.Card}); m.me.alive(int(move.Slot)) {
-		if move.Left {
-			f, x = x, f
-		}
-		result, ok = m.apply(f, x)
-	}
-	if !ok {
-		result = Value{}
-	}
-	m.me.Field[move.Slot] = result
-	return ok
+	return m.play(move)
 }

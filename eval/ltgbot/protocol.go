@@ -50,7 +50,7 @@ func Serve(agent agents.Agent, settings env.Settings, seat int, in io.Reader, ou
 	if err != nil {
 		return err
 	}
-	if err := game.Reset(env.Level{Settings: env.Settings{"openings": "0", "prepared": "0", "cut": "0"}}); err != nil {
+	if err := game.Reset(env.Level{Settings: env.Settings{"openings": "0", "prepared": "0", "varied": "0", "cut": "0"}}); err != nil {
 		return err
 	}
 	player, lines := agent.Join(game, seat), newScanner(in)

@@ -74,6 +74,7 @@ type follower struct {
 	game        env.Game
 	spec        env.Spec
 	first, step int
+	offset      int               // of the actions of the network's version, which the spec describes
 	advisers    map[int]adviser   // by seat
 	open        map[int]*Decision // by seat: the decision to which its rewards go
 	waiting     []*Decision       // in order, from the first that is still open
@@ -81,6 +82,9 @@ type follower struct {
 
 func (f *follower) Start(ctx context.Context, game env.Game, seat int) eval.Guest {
 	f.Guest, f.game, f.spec, f.first = f.Match.Bot.Start(ctx, game, seat), game, game.Spec(), seat
+	if view, offset := agents.View(game, f.Network); view != nil {
+		f.spec, f.offset = view.Spec(), offset
+	}
 	for i := 0; f.Network != nil && i < f.spec.TeamSize(); i++ {
 		f.advisers[seat+i] = agents.Policy{Network: f.Network, Likeliest: true}.Join(game, seat+i).(adviser)
 	}
@@ -107,9 +111,9 @@ func (f *follower) Act(seat int) int {
 	if err := d.Seen.Check(&f.spec); err != nil {
 		f.fail(fmt.Errorf("step %d: %w", f.step, err))
 	}
-	d.Action = f.Guest.Act(seat)
+	d.Action = f.Guest.Act(seat) - f.offset
 	f.open[seat], f.waiting = d, append(f.waiting, d)
-	return d.Action
+	return d.Action + f.offset
 }
 
 func (f *follower) Rewarded(rewards []float32) {

@@ -110,7 +110,9 @@ func (l *League) Wake() error {
 			if err != nil {
 				return fmt.Errorf("opponent %s: %w", m.Name, err)
 			}
-			m.network = c.Network
+			if m.network = c.Network; c.Info.FeatureVersion != l.config.Spec.FeatureVersion {
+				m.baseline = agents.Policy{Network: c.Network} // which finds its own view of the game
+			}
 		} else if m.Weights == nil && i < len(l.config.Opponents) {
 			if m.baseline = agents.Baselines(l.config.Spec.Name)[m.Name]; m.baseline == nil {
 				return fmt.Errorf("%s has no baseline %q", l.config.Spec.Name, m.Name)
@@ -221,7 +223,7 @@ func (l *League) meeting(opponent int) *eval.Meeting {
 	return &l.Meetings[len(l.Meetings)-1]
 }
 
-// Player returns what plays for an opponent: a baseline or a network, or neither if it has left the pool.
+// Player returns what plays for an opponent: a baseline, or else a network, or neither if it has left the pool.
 func (l *League) Player(opponent int) (agents.Agent, *nn.Network) {
 	return l.Members[opponent].baseline, l.Members[opponent].network
 }

@@ -1,0 +1,45 @@
+package agents
+
+import (
+	"github.com/dashgym/dashgym/agents/nn"
+	"github.com/dashgym/dashgym/env"
+)
+
+// View returns the game in the version that the network plays, or nil if it is in that version already.
+// The view's action a is the game's action a+offset.
+func View(game env.Observer, network *nn.Network) (view env.Game, offset int) {
+	versioner, ok := game.(env.Versioner)
+	if !ok || network == nil {
+		return nil, 0
+	}
+	spec := game.Spec()
+	if version := network.Shape().Version(spec); version != spec.FeatureVersion {
+		return versioner.Version(version)
+	}
+	return nil, 0
+}
+
+// InVersionOf lets an agent that uses the network see each game in the network's version. A [Policy] needs no such help.
+func InVersionOf(network *nn.Network, agent Agent) Agent {
+	return AgentFunc(func(game env.Game, seat int) Player {
+		view, offset := View(game, network)
+		if view == nil {
+			return agent.Join(game, seat)
+		}
+		var player Player
+		if seed, ok := joinSeed(game); ok {
+			player = Join(agent, view, seat, seed)
+		} else {
+			player = agent.Join(view, seat)
+		}
+		return PlayerFunc(func() int { return player.Act() + offset })
+	})
+}
+
+func joinSeed(game env.Game) (seed uint64, ok bool) {
+	if isPointer(game) {
+		found, _ := joining.Load(game)
+		seed, ok = found.(uint64)
+	}
+	return seed, ok
+}
