@@ -45,7 +45,7 @@ func TestEachCommandPicksTheCheckpointsVersion(t *testing.T) {
 		}
 	}
 
-	const match = "eval ltg --seeds 1-2 --set openings=0 --set cut=150 --against gunner "
+	const match = "eval ltg --seeds 1-2 --set openings=0 --against gunner "
 	succeed(t, "export ltg --agent new --search --simulations 8 --out bot")
 	succeed(t, match+"--agent ./bot --records bot.jsonl")
 	succeed(t, match+"--agent new --search --simulations 8 --records checkpoint.jsonl")

@@ -138,7 +138,8 @@ func (p *player) halve(field []candidate, playouts int, seed uint64, deadline ti
 				break
 			}
 			for i := range field {
-				field[i].sum += p.playOut(field[i].action, trial%models, hashrand.Uint64(seed, uint64(trial), 1))
+				model := trial % models
+				field[i].sum += p.weights[model] * p.playOut(field[i].action, model, hashrand.Uint64(seed, uint64(trial), 1))
 				field[i].playouts++
 			}
 			playouts -= len(field)

@@ -24,17 +24,18 @@ const (
 	// whim is how often the rules, as the opponent, play a random macro. They would otherwise always play alike.
 	whim = 0.2
 	// rulesShare is the prior of the rules' own choice, beside 1 for each other macro.
-	rulesShare = 1.5
+	rulesShare = 4
 	// echoMemory is how many of the opponent's moves are searched for a repetition, and echoContext the most that count.
 	echoMemory, echoContext = 1000, 40
 )
 
 // A simulator plays on copies of one match.
 type simulator struct {
-	root *ltg.Game
-	seat int
-	copy env.Game
-	loop []ltg.Move // the echo's
+	root    *ltg.Game
+	seat    int
+	copy    env.Game
+	loop    []ltg.Move      // the echo's
+	weights [models]float64 // of the models' returns; their mean is 1
 
 	evaluator *nn.Evaluator // nil if the rules are the guide
 	seen      []*env.Observation
@@ -80,7 +81,7 @@ func (s *simulator) rootPolicy() []float32 {
 }
 
 // foresee finds the loop that the opponent is likeliest to be in: its moves since the earlier point that its latest ones
-// resemble for longest.
+// resemble for longest. The longer that is, the more the echo is believed.
 func (s *simulator) foresee() {
 	moves := s.root.Moves()
 	recent := func(ago int) ltg.Move { return moves[len(moves)-1-2*ago] }
@@ -94,6 +95,8 @@ func (s *simulator) foresee() {
 			period, longest = p, length
 		}
 	}
+	belief := 0.2 + 0.7*float64(longest)/echoContext
+	s.weights = [models]float64{likeUs: models * (1 - belief), echo: models * belief}
 	s.loop = s.loop[:0]
 	for ago := period - 1; ago >= 0; ago-- {
 		s.loop = append(s.loop, recent(ago))
