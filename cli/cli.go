@@ -75,7 +75,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(trainCommand(), evalCommand(), exportCommand(), plotCommand(), playCommand(),
-		traceCommand(), reportCommand(), sweepCommand(), jobCommand(),
+		traceCommand(), exploitCommand(), reportCommand(), sweepCommand(), jobCommand(),
 		replayCommand(), inspectCommand(), benchCommand(), gamesCommand(), mergeCommand(), collectCommand(), bridgeCommand())
 	root.SetVersionTemplate("dashgym version {{.Version}}\n")
 	command.ReadNumbersAsTyped(root)

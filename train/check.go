@@ -43,6 +43,10 @@ func (c *Config) Check(game env.Definition) error {
 		return fmt.Errorf("%s needs at least two sides to be trained", game.Name)
 	case c.SelfShare+c.PastShare > 1+1e-9:
 		return fmt.Errorf("self_share and past_share add up to %g: the limit is 1", c.SelfShare+c.PastShare)
+	case spec.Seats == 1 && c.ExploiterSteps > 0:
+		return fmt.Errorf("%s has one seat, so it has no exploiters", game.Name)
+	case c.ExploiterSteps > 0 && c.ExploiterEffort == 0:
+		return errors.New("exploiter_steps needs an exploiter_effort above 0")
 	case (c.Steps > 0) == (c.Minutes > 0):
 		return errors.New("give either steps or minutes, above 0")
 	case c.Optimiser != "" && !slices.Contains(optimisers, c.Optimiser):

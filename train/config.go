@@ -85,6 +85,17 @@ type Config struct {
 	FreezeEvery  int64    `json:"freeze_every" range:"1,1e15" help:"league: steps between additions to the pool of past selves"`
 	Pool         int      `json:"pool" range:"1,32" help:"league: how many past selves are kept"`
 
+	Magnet       float64 `json:"magnet" since:"2" range:"0,100" help:"self-play: the weight of the pull towards a slowly moving copy of the policy"`
+	MagnetLag    int64   `json:"magnet_lag" since:"2" range:"0,1e15" help:"self-play: the steps by which that copy trails the learner"`
+	Barrier      float64 `json:"barrier" since:"2" range:"0,10" help:"self-play: the weight, at the start, of the loss that keeps every legal action in use"`
+	FinalBarrier float64 `json:"final_barrier" since:"2" range:"0,10" help:"self-play: that weight at the end"`
+	Average      float64 `json:"average" since:"2" range:"0,1" help:"validate and keep the mean of the weights over this last share of the run"`
+
+	ExploiterSteps  int64   `json:"exploiter_steps" since:"2" range:"0,1e15" help:"league: train best replies to the learner for this many steps each, and add them to its opponents"`
+	ExploiterEffort float64 `json:"exploiter_effort" since:"2" range:"0,16" help:"league: the steps that exploiters make for each of the learner's"`
+	ExploiterShare  float64 `json:"exploiter_share" since:"2" range:"0,1" help:"league: the share of episodes against exploiters; the other shares divide the rest"`
+	ExploiterFresh  bool    `json:"exploiter_fresh" since:"2" help:"league: start each exploiter from random weights, and not from the learner's"`
+
 	ValidateEvery   int64   `json:"validate_every" range:"0,1e15" resume:"may change" help:"steps between validations; with 0, twenty times in the run, on as many levels as there is time for"`
 	ValidationSeeds int     `json:"validation_seeds" range:"1,100000" help:"levels played in a validation"`
 	Keep            int     `json:"keep" range:"0,1000" resume:"may change" help:"earlier checkpoints to keep"`
@@ -123,7 +134,11 @@ func layered(game env.Definition, texts ...string) Config {
 		Simulations: 48, Openings: 4, Buffer: 300_000, Reuse: 8,
 		Curriculum: curriculum, Stages: game.Stages, StageMix: 0.15, StageWindow: 200, ReplayShare: 0.5, ReplayLevels: 2000,
 		Opponents: []string{}, SelfShare: 0.5, PastShare: 0.25, LearnerShare: 0.5, FreezeEvery: 1_000_000, Pool: 8,
+		MagnetLag: 500_000, ExploiterEffort: 0.5, ExploiterShare: 0.2,
 		ValidationSeeds: 100, Keep: 8, SaveSeconds: 15,
+	}
+	if game.HiddenInformation {
+		texts = append([]string{hiddenDefaults}, texts...)
 	}
 	for _, text := range texts {
 		if text == "" {

@@ -42,7 +42,7 @@ func Collect(job []byte, share, shares int) ([]byte, error) {
 		return nil, err
 	}
 	config.Workers = 1
-	t, err := prepare(game, &config, saved)
+	t, err := prepare(game, &config, saved, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,8 @@ func (t *trainer) valueIsScaled() bool {
 
 func (t *trainer) job() ([]byte, error) {
 	players := *t
-	if _, ok := t.algorithm.(*alphaZero); ok { // its buffer is large, and is of no use in playing
+	players.state.Magnet, players.state.Average, players.state.Exploiters = nil, nil, nil // only learning needs them
+	if _, ok := t.algorithm.(*alphaZero); ok {                                            // its buffer is large, and is of no use in playing
 		players.algorithm, players.state.Algorithm = nil, nil
 	}
 	c, err := players.snapshot()

@@ -30,6 +30,16 @@ func (m Metrics) describeEpisodes(episodes []rollout.Episode, counters []string)
 	m["score"], m["episode_length"], m["return"] = score/n, steps/n, rewards/n
 }
 
+// describeGain adds, for a run that trains a reply to one opponent, the score above the mean of all the sides.
+func (m Metrics) describeGain(c *Config, episodes []rollout.Episode) {
+	if len(c.Opponents) != 1 || c.SelfShare+c.PastShare > 0 {
+		return
+	}
+	for _, e := range episodes {
+		m["gain"] += (e.Score - e.Fair) / float64(len(episodes))
+	}
+}
+
 // dropNotFinite leaves what JSON can hold.
 func (m Metrics) dropNotFinite() {
 	maps.DeleteFunc(m, func(_ string, value float64) bool { return math.IsNaN(value) || math.IsInf(value, 0) })

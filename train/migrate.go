@@ -12,6 +12,10 @@ import (
 
 // dropLaterSettings switches off all that version 1 did not have.
 func (c *Config) dropLaterSettings() {
+	if c.Version > 1 { // a game's defaults may ask for a reward that it did not have then
+		c.Set = c.Set.With(nil)
+		delete(c.Set, env.RewardOption.Name)
+	}
 	for field, value := range reflect.ValueOf(c).Elem().Fields() {
 		if field.Tag.Get("since") != "" {
 			value.SetZero()

@@ -137,8 +137,8 @@ func (r *Run) rewind() error {
 
 // Close releases the directory and the games.
 func (r *Run) Close() {
-	if r.trainer != nil && r.trainer.games != nil {
-		r.trainer.games.Close()
+	if r.trainer != nil {
+		r.trainer.close()
 	}
 	if r.dir != nil {
 		r.dir.Close()

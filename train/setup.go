@@ -17,7 +17,12 @@ import (
 
 // newTrainer prepares to train with checked settings, from the start or, if saved is not nil, from there.
 func newTrainer(game env.Definition, config *Config, saved *checkpoints.Checkpoint) (*trainer, error) {
-	t, err := prepare(game, config, saved)
+	return newTrainerAgainst(game, config, saved, nil)
+}
+
+// newTrainerAgainst is newTrainer for an exploiter, whose settings name the target in place of a file.
+func newTrainerAgainst(game env.Definition, config *Config, saved *checkpoints.Checkpoint, target *nn.Network) (*trainer, error) {
+	t, err := prepare(game, config, saved, target)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +52,7 @@ func newTrainer(game env.Definition, config *Config, saved *checkpoints.Checkpoi
 }
 
 // prepare returns a trainer that has all but its learner and its games.
-func prepare(game env.Definition, config *Config, saved *checkpoints.Checkpoint) (*trainer, error) {
+func prepare(game env.Definition, config *Config, saved *checkpoints.Checkpoint, target *nn.Network) (*trainer, error) {
 	instance, err := game.Make(game.TrainingSettings(config.Set))
 	if err != nil {
 		return nil, err
@@ -64,11 +69,14 @@ func prepare(game env.Definition, config *Config, saved *checkpoints.Checkpoint)
 	if t.spec.Seats > 1 {
 		t.state.League = league.New(league.Config{
 			Spec: t.spec, Opponents: config.Opponents, SelfShare: config.SelfShare, PastShare: config.PastShare,
-			FreezeEvery: config.FreezeEvery, Pool: config.Pool,
+			FreezeEvery: config.FreezeEvery, Pool: config.Pool, ExploiterShare: config.ExploiterShare,
 		})
 	}
+	if len(config.Opponents) > 0 && config.SelfShare+config.PastShare >= 1 {
+		t.warn("self_share and past_share add up to 1, so the opponents are met only in validation: lower them to train against the opponents")
+	}
 	if saved == nil {
-		err = t.start(instance)
+		err = t.start(instance, target)
 	} else {
 		err = t.restore(saved)
 	}
@@ -116,13 +124,13 @@ func (t *trainer) rolloutConfig() rollout.Config {
 	return config
 }
 
-func (t *trainer) start(instance env.Game) (err error) {
+func (t *trainer) start(instance env.Game, target *nn.Network) (err error) {
 	if stages, ok := t.state.Curriculum.(*curriculum.Stages); ok {
 		if err := stages.Load(instance); err != nil {
 			return err
 		}
 	}
-	if t.network, err = t.firstNetwork(); err != nil {
+	if t.network, err = t.firstNetwork(target); err != nil {
 		return err
 	}
 	shape := t.network.Shape()
@@ -132,14 +140,17 @@ func (t *trainer) start(instance env.Game) (err error) {
 		t.state.Returns.apply(t.network, false)
 	}
 	if t.state.League != nil {
-		return t.state.League.Start(t.network)
+		return t.state.League.Start(t.network, target)
 	}
 	return nil
 }
 
-func (t *trainer) firstNetwork() (*nn.Network, error) {
+func (t *trainer) firstNetwork(target *nn.Network) (*nn.Network, error) {
 	if t.config.From == "" {
 		return nn.New(t.config.shape(t.spec), hashrand.Uint64(t.config.Seed, rollout.ForWeights))
+	}
+	if target != nil {
+		return target, nil
 	}
 	from, err := checkpoints.Open(t.config.From, t.game.Name)
 	if err != nil {
@@ -208,6 +219,9 @@ func (t *trainer) snapshot() (*checkpoints.Checkpoint, error) {
 		if t.state.Algorithm, err = stateful.MarshalBinary(); err != nil {
 			return nil, fmt.Errorf("the state of %s: %w", t.config.Algo, err)
 		}
+	}
+	if err := t.state.Exploiters.snapshot(); err != nil {
+		return nil, err
 	}
 	t.state.OptimiserSteps, c.Optimiser = t.learner.optimiser.Steps, t.learner.optimiser.Tensors()
 	c.Trainer, err = json.Marshal(t.state)

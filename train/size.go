@@ -21,6 +21,12 @@ func (t *trainer) checkSavedSize() error {
 	if a, ok := t.algorithm.(*alphaZero); ok {
 		size += a.MostBytes() * 4 / 3
 	}
+	if t.config.Magnet > 0 || t.config.Average > 0 {
+		size += 2 * weights * 4 / 3
+	}
+	if t.config.ExploiterSteps > 0 { // their pool, and the one in training with the two networks of its own league
+		size += (t.config.Pool*weights + weights + moments + 2*weights*4/3) * 4 / 3
+	}
 	if size > maxSavedBytes*9/10 {
 		return fmt.Errorf("the run's checkpoint would grow to %d MiB, and the limit is %d: choose a smaller network or pool",
 			size>>20, maxSavedBytes*9/10>>20)

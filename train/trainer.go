@@ -6,6 +6,7 @@ import (
 
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/bestreply"
 	"github.com/dashgym/dashgym/train/internal/curriculum"
 	"github.com/dashgym/dashgym/train/internal/league"
 	"github.com/dashgym/dashgym/train/internal/rollout"
@@ -20,9 +21,12 @@ type trainer struct {
 	network   *nn.Network
 	algorithm Algorithm
 	learner   *learner
+	magnet    magnet
 	games     *rollout.Games
-	delegate  Delegate    // if set, it plays in place of the games
-	levels    []env.Level // for validation
+	delegate  Delegate        // if set, it plays in place of the games
+	levels    []env.Level     // for validation
+	tree      *bestreply.Tree // for exact validation, once that has begun
+	unlisted  bool            // the game has turned out to have no tree
 	warnings  []string
 	state     state
 }
@@ -36,6 +40,9 @@ type state struct {
 	Games          []rollout.GameState   `json:"games"`
 	Curriculum     curriculum.Curriculum `json:"curriculum"`
 	League         *league.League        `json:"league,omitempty"` // if the game has several seats
+	Magnet         *blend                `json:"magnet,omitempty"`
+	Average        *blend                `json:"average,omitempty"`
+	Exploiters     *exploiters           `json:"exploiters,omitempty"`
 	Returns        returnStatistics      `json:"returns"`
 	Algorithm      []byte                `json:"algorithm,omitempty"`
 	Validation     validationSchedule    `json:"validation"`
@@ -51,12 +58,16 @@ func (t *trainer) iterate() (*rollout.Rollout, Metrics, error) {
 	}
 	metrics := Metrics{}
 	metrics.describeEpisodes(played.Episodes, t.spec.Counters)
+	metrics.describeGain(t.config, played.Episodes)
 	if len(played.Samples) > 0 { // all of a tiny rollout can be held over
 		if err := t.learn(played.Samples, metrics); err != nil {
 			return nil, nil, err
 		}
 	}
 	t.state.Steps += int64(t.config.Envs * t.config.Horizon)
+	if err := t.average(); err != nil {
+		return nil, nil, err
+	}
 
 	outcomes, results := make([]curriculum.Outcome, len(played.Episodes)), make([]league.Result, len(played.Episodes))
 	for i, e := range played.Episodes {
@@ -65,6 +76,9 @@ func (t *trainer) iterate() (*rollout.Rollout, Metrics, error) {
 	t.state.Curriculum.Learn(outcomes, t.state.Steps, metrics)
 	if t.state.League != nil {
 		err = t.state.League.Learn(results, t.network, t.state.Steps, metrics)
+	}
+	if err == nil {
+		err = t.exploit(metrics)
 	}
 	return played, metrics, err
 }
@@ -102,12 +116,28 @@ func (t *trainer) learn(samples []*Sample, metrics Metrics) (err error) {
 		}
 	}()
 	update := Update{Samples: samples, Network: t.network, Steps: t.state.Steps, Done: t.done(), Metrics: metrics, learner: t.learner}
+	if update.regularise, err = t.regulariser(); err != nil {
+		return err
+	}
 	if err := t.algorithm.Learn(&update); err != nil {
 		return err
 	}
 	// Only now, so that the network has learned from the very inputs that it acted on.
 	t.learner.observe(samples)
 	return nil
+}
+
+// close frees the games.
+func (t *trainer) close() {
+	if t.games != nil {
+		t.games.Close()
+	}
+	if t.tree != nil {
+		t.tree.Close()
+	}
+	if e := t.state.Exploiters; e != nil && e.trainer != nil {
+		e.trainer.close()
+	}
 }
 
 func (t *trainer) warn(warnings ...string) {

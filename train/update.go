@@ -16,7 +16,8 @@ type Update struct {
 	Done    float64 // the share of the budget that was spent then, for schedules
 	Metrics Metrics // logged after the update; an algorithm may add its own
 
-	learner *learner
+	learner    *learner
+	regularise func([]*Sample, Loss) Loss // nil unless the run is regularised self-play
 }
 
 // A Loss is the policy's part of a sample's loss. It adds its derivatives to the prediction's Gradient.
@@ -40,8 +41,11 @@ func (p *Prediction) AddLogProbGradient(action int, weight float32) {
 }
 
 // Descend trains the network on the samples, in the epochs and minibatches of the run's settings. To the loss it adds
-// the value's squared error from each sample's Return, and the entropy bonus.
+// the value's squared error from each sample's Return, the entropy bonus, and the terms of regularised self-play.
 func (u *Update) Descend(samples []*Sample, loss Loss) error {
+	if u.regularise != nil {
+		loss = u.regularise(samples, loss)
+	}
 	return u.learner.descend(samples, loss, u.Done, u.Metrics)
 }
 

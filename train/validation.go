@@ -100,6 +100,9 @@ func validationLevels(game env.Definition, config *Config) ([]env.Level, error) 
 // validate scores the policy on levels that it is never trained on, with none of training's cut-offs, and keeps the
 // checkpoint. Only a validation on all the levels can make it the best.
 func (r *Run) validate(ctx context.Context, u *unlogged) error {
+	if done, err := r.validateExactly(u); done {
+		return err
+	}
 	t, v := r.trainer, &r.trainer.state.Validation
 	levels, full := t.levels, u.Levels >= len(t.levels)
 	if !full {
@@ -108,7 +111,7 @@ func (r *Run) validate(ctx context.Context, u *unlogged) error {
 			levels[i] = t.levels[(v.NextLevel+i)%len(t.levels)]
 		}
 	}
-	policy := eval.Local{Game: t.game, Settings: t.config.Set, Bot: eval.Resident(agents.Policy{Network: t.network})}
+	policy := eval.Local{Game: t.game, Settings: t.config.Set, Bot: eval.Resident(agents.Policy{Network: t.player()})}
 	if t.state.League != nil {
 		policy.Against = eval.Resident(t.state.League.ValidationOpponent())
 	}
@@ -132,12 +135,15 @@ func (r *Run) validate(ctx context.Context, u *unlogged) error {
 	if !full && t.state.Steps-v.Kept < keptGap {
 		return nil
 	}
-	c, err := t.checkpoint(t.network)
+	c, err := t.checkpoint(t.player())
 	if err != nil {
 		return err
 	}
 	if v.Kept = t.state.Steps; full {
 		c.Info.Validation = &result.Mean
+	}
+	if t.seeksEquilibrium() { // the score cannot tell, so the later policy counts as the better
+		r.dir.ForgetBest()
 	}
 	return r.dir.Keep(c, t.config.Keep)
 }

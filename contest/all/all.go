@@ -4,6 +4,7 @@ package all
 import (
 	_ "github.com/dashgym/dashgym/contest/connect4" // each of these registers its game
 	_ "github.com/dashgym/dashgym/contest/jsdash"
+	_ "github.com/dashgym/dashgym/contest/leduc"
 	_ "github.com/dashgym/dashgym/contest/lifter"
 	_ "github.com/dashgym/dashgym/contest/ltg"
 	_ "github.com/dashgym/dashgym/contest/poker"

@@ -200,6 +200,31 @@ func (g *leduc) Cause(seat int) string {
 	return "split the pot"
 }
 
+func (g *leduc) CopyTo(dst env.Game) env.Game {
+	twin, ok := dst.(*leduc)
+	if !ok {
+		twin = new(leduc)
+	}
+	*twin = *g
+	return twin
+}
+
+func (g *leduc) Key() uint64 {
+	return hashrand.Uint64(uint64(g.deal[0]), uint64(g.deal[1]), uint64(g.deal[2]),
+		uint64(g.betting[0]), uint64(g.betting[1]), uint64(feature.Bit(g.folded)))
+}
+
+// Redraw takes no account of what the betting says of the other's card.
+func (g *leduc) Redraw(seat int, seed uint64) {
+	for try := uint64(0); !g.over; try++ {
+		deal := leducDeals[hashrand.Uint64(seed, try)%uint64(len(leducDeals))]
+		if deal[seat] == g.deal[seat] && (g.round == 0 || deal[2] == g.deal[2]) {
+			g.deal = deal
+			return
+		}
+	}
+}
+
 // State is the own card, the board's or "-", and the calls and raises of each round, as in "Q J rc/c".
 func (g *leduc) State(seat int) string {
 	return leducCards[g.deal[seat]] + " " + g.board() + " " + strings.Join([]string{bettings[g.betting[0]], bettings[g.betting[1]]}[:g.round+1], "/")

@@ -85,6 +85,23 @@ func TestALeducSeatSeesItsStateAndNoMore(t *testing.T) {
 	}
 }
 
+func TestALeducRedrawDoesNotDependOnTheHiddenCard(t *testing.T) {
+	pairs := 0
+	for seed := range uint64(2000) {
+		a, b := playLeduc("JQK", "rc"), playLeduc("JKK", "rc")
+		a.Redraw(0, seed)
+		if b.Redraw(0, seed); *a != *b || a.State(0) != "J K rc/" {
+			t.Fatalf("%+v and %+v", a, b)
+		}
+		if a.deal[1] == a.deal[2] {
+			pairs++
+		}
+	}
+	if pairs < 430 || pairs > 570 { // one of the four unseen cards is a king
+		t.Errorf("the other has the king in %d of 2,000 draws", pairs)
+	}
+}
+
 func TestLeducDealsFairly(t *testing.T) {
 	const hands = 60_000
 	dealt := map[leducDeal]float64{}

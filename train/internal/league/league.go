@@ -33,8 +33,9 @@ type Config struct {
 	Spec                 env.Spec
 	Opponents            []string // baselines and checkpoints
 	SelfShare, PastShare float64
-	FreezeEvery          int64 // steps
-	Pool                 int   // past selves
+	FreezeEvery          int64   // steps
+	Pool                 int     // past selves, and as many exploiters
+	ExploiterShare       float64 // of the episodes, once there is one; the other shares divide the rest
 }
 
 // A Result is how the learner did in one episode.
@@ -47,7 +48,8 @@ type Result struct {
 type League struct {
 	config Config
 
-	// Members are the chosen opponents, then every generation of the learner. The last is the learner as it is now.
+	// Members are the chosen opponents, then every generation of the learner and every exploiter. The last is the
+	// learner as it is now.
 	Members  []*member      `json:"members"`
 	Ratings  []float64      `json:"ratings"`
 	Meetings []eval.Meeting `json:"meetings"`
@@ -55,9 +57,10 @@ type League struct {
 }
 
 type member struct {
-	Name    string  `json:"name"`
-	Weights []byte  `json:"weights,omitempty"` // a checkpoint, unless it is a baseline or has left the pool
-	Beaten  float64 `json:"beaten"`            // how often the learner has lately beaten it
+	Name      string  `json:"name"`
+	Weights   []byte  `json:"weights,omitempty"` // a checkpoint, unless it is a baseline or has left the pool
+	Beaten    float64 `json:"beaten"`            // how often the learner has lately beaten it
+	Exploiter bool    `json:"exploiter,omitempty"`
 
 	baseline agents.Agent
 	network  *nn.Network
@@ -66,10 +69,11 @@ type member struct {
 // New returns a league that is ready after Start, or once it has been restored from JSON and woken.
 func New(config Config) *League { return &League{config: config} }
 
-// Start fills a new league with the chosen opponents and the learner's first weights.
-func (l *League) Start(learner *nn.Network) error {
+// Start fills a new league with the chosen opponents and the learner's first weights. If target is not nil, it is
+// the network that the opponents' names stand for.
+func (l *League) Start(learner, target *nn.Network) error {
 	for _, name := range l.config.Opponents {
-		m, err := l.invite(name)
+		m, err := l.invite(name, target)
 		if err != nil {
 			return fmt.Errorf("opponent %s: %w", name, err)
 		}
@@ -80,8 +84,11 @@ func (l *League) Start(learner *nn.Network) error {
 	return l.freeze(learner, 0)
 }
 
-func (l *League) invite(name string) (*member, error) {
-	m := &member{Name: name, Beaten: 0.5}
+func (l *League) invite(name string, target *nn.Network) (m *member, err error) {
+	if m = (&member{Name: name, Beaten: 0.5}); target != nil {
+		m.Weights, err = checkpoints.New(l.config.Spec, target).Encode()
+		return m, err
+	}
 	baselines := agents.Baselines(l.config.Spec.Name)
 	if baselines[name] != nil {
 		return m, nil
@@ -141,42 +148,59 @@ func (l *League) chosen() (numbers []int) {
 	return numbers
 }
 
-// pool returns the numbers of the past selves that still play.
-func (l *League) pool() (numbers []int) {
+// pool returns the numbers of the past selves, or else of the exploiters, that still play.
+func (l *League) pool(exploiters bool) (numbers []int) {
 	for i := len(l.config.Opponents); i < l.learner(); i++ {
-		if l.Members[i].Weights != nil {
+		if m := l.Members[i]; m.Weights != nil && m.Exploiter == exploiters {
 			numbers = append(numbers, i)
 		}
 	}
 	return numbers
 }
 
-// freeze adds the learner as it is to the pool, in place of the past self that is easiest to beat if that is full.
-func (l *League) freeze(learner *nn.Network, steps int64) (err error) {
-	for pool := l.pool(); len(pool) >= l.config.Pool; pool = l.pool() {
+// makeRoom retires the member of a full pool that is easiest to beat.
+func (l *League) makeRoom(exploiters bool) {
+	for pool := l.pool(exploiters); len(pool) >= l.config.Pool; pool = l.pool(exploiters) {
 		easiest := l.Members[slices.MaxFunc(pool, func(a, b int) int {
 			return cmp.Compare(l.Members[a].Beaten, l.Members[b].Beaten)
 		})]
 		easiest.Weights, easiest.network = nil, nil
 	}
+}
+
+// succeed adds the learner's next generation, which starts with the rating of the past one.
+func (l *League) succeed(past int) {
+	l.Members, l.Ratings = append(l.Members, &member{Name: "learner"}), append(l.Ratings, l.Ratings[past])
+	l.Meetings = append(l.Meetings, eval.Meeting{A: l.learner(), B: past})
+}
+
+// freeze adds the learner as it is to the pool of past selves.
+func (l *League) freeze(learner *nn.Network, steps int64) (err error) {
+	l.makeRoom(false)
 	past := l.learner()
 	l.Members[past] = &member{Name: fmt.Sprint("step ", steps), Beaten: 0.5}
 	if l.Members[past].Weights, err = checkpoints.New(l.config.Spec, learner).Encode(); err != nil {
 		return err
 	}
-	l.Members, l.Ratings = append(l.Members, &member{Name: "learner"}), append(l.Ratings, l.Ratings[past])
-	l.Meetings, l.Frozen = append(l.Meetings, eval.Meeting{A: l.learner(), B: past}), steps
+	l.succeed(past)
+	l.Frozen = steps
 	return l.Wake()
 }
 
 // Pick turns random bits into the opponent of an episode. All workers call it, so it changes nothing.
 func (l *League) Pick(random uint64) int {
-	candidates := l.chosen()
+	var candidates []int
+	if hashrand.Float64(random, 3) < l.config.ExploiterShare {
+		candidates = l.pool(true)
+	}
 	switch kind := hashrand.Float64(random, 1); {
+	case len(candidates) > 0:
 	case kind < l.config.SelfShare:
 		return Itself
-	case kind < l.config.SelfShare+l.config.PastShare || len(candidates) == 0:
-		candidates = l.pool()
+	case kind < l.config.SelfShare+l.config.PastShare || len(l.config.Opponents) == 0:
+		candidates = l.pool(false)
+	default:
+		candidates = l.chosen()
 	}
 	picked, total := Itself, 0.0
 	for _, i := range candidates {
@@ -249,7 +273,7 @@ type Standing struct {
 
 // Standings lists those who still play, and last the learner.
 func (l *League) Standings() (table []Standing) {
-	for _, i := range slices.Concat(l.chosen(), l.pool()) {
+	for _, i := range slices.Concat(l.chosen(), l.pool(false), l.pool(true)) {
 		table = append(table, Standing{l.Members[i].Name, l.Ratings[i], &l.Members[i].Beaten})
 	}
 	return append(table, Standing{Name: "learner", Rating: l.Ratings[l.learner()]})

@@ -26,6 +26,7 @@ type Sample struct {
 	Fatal  uint64    // a bit for each action that is known to be fatal here
 	Memory []float32 // the recurrent state before the decision, if the network has one
 	Label  []float32 // whatever a [Labeller] has noted
+	Magnet []float32 // the log probabilities of the policy that the learner is pulled towards, while it descends
 
 	episode int // how many of its game's episodes had ended in the rollout before it
 }
@@ -53,6 +54,7 @@ type Episode struct {
 	league.Result
 	Steps  int
 	Return float64 // the sum of its rewards
+	Fair   float64 // the mean score of all the sides
 }
 
 // A Rollout is what the games did between two updates.

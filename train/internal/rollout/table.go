@@ -95,7 +95,9 @@ func (t *table) sumUp(spec *env.Spec) Episode {
 	e.Ticket, e.Opponent, e.Counters = t.Ticket, t.Opponent, make([]float64, len(spec.Counters))
 	var mine, theirs []int
 	size := spec.TeamSize()
-	for side := range env.Teams(t.game) {
+	sides := env.Teams(t.game)
+	for side := range sides {
+		e.Fair += t.game.Score(side*size) / float64(sides)
 		if first := side * size; t.seats[first].learns {
 			mine = append(mine, first)
 		} else {

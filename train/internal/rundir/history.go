@@ -37,6 +37,9 @@ func (d *Dir) Keep(c *checkpoints.Checkpoint, limit int) error {
 	return err
 }
 
+// ForgetBest makes the next validated checkpoint the best, whatever its score.
+func (d *Dir) ForgetBest() { d.best = nil }
+
 // mostCrowded picks the checkpoint whose loss leaves the smallest gap, so that the rest still span the run.
 // The newest goes last.
 func mostCrowded(steps []int64) int {
