@@ -1,6 +1,7 @@
 package train
 
 import (
+	"math"
 	"strconv"
 	"testing"
 
@@ -48,6 +49,19 @@ func TestAUsersAlgorithmLearnsAndKeepsItsState(t *testing.T) {
 	trainUntil(t, dir, toy.Definition(), config, 0)
 	if last := logged(t, dir)[199]; last["updates"] != 200.0 || last["validation_score"].(float64) < 0.95 {
 		t.Errorf("the last line is %v", last)
+	}
+}
+
+func TestTheEntropyStaysAboveItsFloor(t *testing.T) {
+	for floor, holds := range map[float64]bool{0: false, 0.9: true} {
+		dir, game := t.TempDir(), echoGame(echo{})
+		config := small(game, 300)
+		config.EntropyFloor, config.Gamma, config.LearningRate, config.Workers = floor, 0.5, 0.005, 1
+		trainUntil(t, dir, game, config, 100*update)
+		// A third of the way through, the floor has fallen to 0.57 of the uniform policy's.
+		if share := logged(t, dir)[99]["entropy"].(float64) / math.Log(4); share > 0.45 != holds {
+			t.Errorf("with a floor of %v the entropy is %v of the most", floor, share)
+		}
 	}
 }
 

@@ -49,6 +49,7 @@ type Config struct {
 	FinalLearningRate float64 `json:"final_learning_rate" range:"0,1" help:"the optimiser's rate at the end"`
 	Entropy           float64 `json:"entropy" range:"0,10" help:"the weight of the entropy bonus at the start"`
 	FinalEntropy      float64 `json:"final_entropy" range:"0,10" help:"the weight of the entropy bonus at the end"`
+	EntropyFloor      float64 `json:"entropy_floor" since:"2" range:"0,1" help:"raise the bonus to keep this share of a uniform policy's entropy at the start, falling to 0"`
 	Gamma             float64 `json:"gamma" range:"0,1" help:"the discount"`
 	Lambda            float64 `json:"lambda" range:"0,1" help:"GAE's lambda"`
 	Clip              float64 `json:"clip" range:"0.001,10" help:"how far PPO lets a probability ratio move from 1"`

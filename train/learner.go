@@ -17,6 +17,8 @@ type learner struct {
 	optimiser *nn.Optimiser
 	workers   []*lossWorker
 
+	entropyBoost float64
+
 	starts []int     // of the sequences among the samples, and then the samples' end
 	picked []*Sample // the minibatch
 	batch  nn.Batch
@@ -45,6 +47,7 @@ func (l *learner) descend(samples []*Sample, loss Loss, done float64, metrics Me
 	c := l.config
 	rate := c.LearningRate + done*(c.FinalLearningRate-c.LearningRate)
 	goal := newObjective(c, l.network, loss, done)
+	goal.entropyWeight += float32(l.entropyBoost)
 	for _, w := range l.workers {
 		w.sums = lossSums{}
 	}
@@ -68,6 +71,10 @@ func (l *learner) descend(samples []*Sample, loss Loss, done float64, metrics Me
 		sums.add(w.sums)
 	}
 	sums.describe(float64(len(samples)*c.Epochs), metrics)
+	if c.EntropyFloor > 0 {
+		metrics["entropy_bonus"] = float64(goal.entropyWeight)
+		l.entropyBoost = nextEntropyBoost(l.entropyBoost, c.EntropyFloor, done, metrics["entropy"], samples)
+	}
 	return nil
 }
 

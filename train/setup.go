@@ -30,7 +30,7 @@ func newTrainerAgainst(game env.Definition, config *Config, saved *checkpoints.C
 		return nil, err
 	}
 	if saved != nil {
-		t.learner.optimiser.Steps = t.state.OptimiserSteps
+		t.learner.optimiser.Steps, t.learner.entropyBoost = t.state.OptimiserSteps, t.state.EntropyBoost
 		if err := t.learner.optimiser.Load(saved.Optimiser); err != nil {
 			return nil, err
 		}
@@ -224,6 +224,7 @@ func (t *trainer) snapshot() (*checkpoints.Checkpoint, error) {
 		return nil, err
 	}
 	t.state.OptimiserSteps, c.Optimiser = t.learner.optimiser.Steps, t.learner.optimiser.Tensors()
+	t.state.EntropyBoost = t.learner.entropyBoost
 	c.Trainer, err = json.Marshal(t.state)
 	return c, err
 }

@@ -95,7 +95,7 @@ func TestBothAlgorithmsFindTheBestPolicy(t *testing.T) {
 func TestAStoppedRunEndsLikeOneNeverStopped(t *testing.T) {
 	game := jsdash.Definition()
 	for name, change := range map[string]func(*Config){
-		"none":   func(*Config) {},
+		"none":   func(c *Config) { c.EntropyFloor = 1 },
 		"replay": func(c *Config) { c.Curriculum = "replay" },
 		"expert": func(c *Config) { c.Algo, c.SearchDepth = "expert", 3 },
 		"fatal":  func(c *Config) { c.FatalWeight, c.Optimiser, c.WeightDecay = 0.1, "soap", 0.1 },

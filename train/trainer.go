@@ -37,6 +37,7 @@ type state struct {
 	Steps          int64                 `json:"steps"`
 	Seconds        float64               `json:"seconds"`
 	OptimiserSteps int                   `json:"optimiser_steps"`
+	EntropyBoost   float64               `json:"entropy_boost,omitempty"`
 	Games          []rollout.GameState   `json:"games"`
 	Curriculum     curriculum.Curriculum `json:"curriculum"`
 	League         *league.League        `json:"league,omitempty"` // if the game has several seats
