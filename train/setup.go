@@ -137,7 +137,7 @@ func (t *trainer) start(instance env.Game, target *nn.Network) (err error) {
 	t.config.Hidden, t.config.Inputs, t.config.Memory, t.config.Network = shape.Hidden, shape.Inputs().Names(), shape.Memory, shape.Name
 	t.state.Games = make([]rollout.GameState, t.config.Envs)
 	if t.config.NormaliseValue && t.config.From == "" {
-		t.state.Returns.apply(t.network, false)
+		t.network.SetValueScale(t.state.Returns.scale())
 	}
 	if t.state.League != nil {
 		return t.state.League.Start(t.network, target)

@@ -96,7 +96,7 @@ func (t *trainer) learn(samples []*Sample, metrics Metrics) (err error) {
 	for _, s := range samples {
 		returns, advantages = returns.with(s.Return), advantages.with(s.Advantage)
 	}
-	mean, variance := returns.mean(), returns.variance()
+	variance := returns.variance()
 	if math.IsNaN(variance) || math.IsInf(variance, 0) {
 		return nn.ErrNotFinite
 	}
@@ -104,8 +104,7 @@ func (t *trainer) learn(samples []*Sample, metrics Metrics) (err error) {
 		metrics["explained_variance"] = 1 - advantages.variance()/variance
 	}
 	if t.config.NormaliseValue {
-		t.state.Returns.learn(len(samples), mean, variance)
-		t.state.Returns.apply(t.network, t.config.From != "")
+		t.state.Returns.learn(returns, advantages.mean(), t.network, t.config.From != "")
 		if t.spec.Seats == 1 {
 			discountClock(samples, float32(t.config.Gamma), float32(t.config.Lambda))
 		}

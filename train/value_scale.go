@@ -9,34 +9,37 @@ import (
 // leastDeviation stands in for 0, so that a new network expects nothing, however small the game's rewards are.
 const leastDeviation = 1e-20
 
-// returnStatistics are the running mean and variance of the value's targets. The network learns the targets in those
-// units, since large errors would otherwise drown the policy's gradient, and small ones would teach nothing.
+// returnStatistics are the units in which the network learns the value: it stands for Mean plus so many deviations.
+// In the game's own units, large errors would drown the policy's gradient, and small ones would teach nothing.
 type returnStatistics struct {
 	Weight   float64 `json:"weight"` // of the samples so far, which fades
 	Mean     float64 `json:"mean"`
-	Variance float64 `json:"variance"`
+	Variance float64 `json:"variance"` // of the returns about Mean
 }
 
-// learn takes in a rollout's returns.
-func (r *returnStatistics) learn(samples int, mean, variance float64) {
-	// The memory is some twenty updates long, or more if they are small.
-	n := float64(samples)
-	r.Weight = r.Weight*max(0.95, 1-n/20_000) + n
-	share, shift := n/r.Weight, mean-r.Mean
-	r.Mean += share * shift
-	r.Variance = (1-share)*(r.Variance+share*shift*shift) + share*variance
+// learn takes in a rollout's returns and their mean excess over the values, and gives the network the new units.
+// trained says that the network did not start from nothing.
+func (r *returnStatistics) learn(returns moments, bias float64, network *nn.Network, trained bool) {
+	mean, variance, n, first := returns.mean(), returns.variance(), returns.count, r.Weight == 0
+	r.Weight = r.Weight*max(0.95, 1-n/20_000) + n // some twenty updates, or more if they are small
+	switch {
+	case first && trained:
+		r.Mean, r.Variance = mean, variance
+		network.RescaleValue(r.scale())
+		return
+	case first:
+		// With the returns above the mean, the head's weights learn to be positive, so that unfamiliar states, which
+		// excite the network more, look promising. Below it, the policy would shun them and never find a rare reward.
+		r.Mean = mean - math.Sqrt(variance)
+	default:
+		// The mean follows the value's bias. Following the returns would move the value whenever other states are met.
+		r.Mean += bias * max(n/r.Weight, n/(n+256))
+	}
+	r.Variance += n / r.Weight * (variance + (mean-r.Mean)*(mean-r.Mean) - r.Variance)
+	network.SetValueScale(r.scale())
 }
 
 func (r *returnStatistics) scale() (mean, deviation float32) {
 	// A deviation much smaller than the mean would be lost in the mean's rounding.
 	return float32(r.Mean), float32(max(math.Sqrt(r.Variance), 1e-4*math.Abs(r.Mean), leastDeviation))
-}
-
-// apply gives the network the present scale. A trained network keeps its outputs, as in PopArt (van Hasselt et al., 2016).
-func (r *returnStatistics) apply(network *nn.Network, trained bool) {
-	if trained {
-		network.RescaleValue(r.scale())
-	} else {
-		network.SetValueScale(r.scale())
-	}
 }
