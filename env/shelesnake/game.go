@@ -37,7 +37,7 @@ func Definition() env.Definition {
 		Stages:   slices.Clone(stages),
 		Trainer: `{"hidden": [64, 32], "envs": 8, "horizon": 4096, "batch": 2048, "gamma": 0.98, "lambda": 0.8,
 			"entropy": 0.01, "final_entropy": 0.001, "opponents": ["spread", "claim"], "self_share": 0.1, "past_share": 0.1,
-			"learner_share": 0.2, "freeze_every": 4000000, "validation_seeds": 8, "validate_every": 20000000}`,
+			"learner_share": 0.2, "freeze_every": 4000000, "validation_seeds": 8}`,
 		MaxSteps: int(timeOption.Max) + 1,
 		Replay:   replay,
 	}
