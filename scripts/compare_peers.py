@@ -4,8 +4,10 @@ All times are CPU time, with that of any programs that a side starts.
 """
 
 import argparse
+import functools
 import json
 import os
+import signal
 import statistics
 import subprocess
 import tempfile
@@ -60,13 +62,20 @@ def ours(*arguments: object) -> Any:
     return json.loads(subprocess.check_output([PROGRAM, *map(str, arguments), "--json"]))
 
 
-def our_training(game: str, folder: Path, settings: Settings) -> float:
-    """Gives the CPU-seconds of the whole command."""
+def our_training(game: str, folder: Path, settings: Settings, enough: Callable[[], bool] = lambda: False) -> float:
+    """Gives the CPU-seconds of the whole command, which it interrupts once it has done enough."""
     config = folder.with_suffix(".json")
     config.write_text(json.dumps({"workers": 1, "minutes": 0, "curriculum": "none", "validation_seeds": 1, **settings}))
-    start = cpu_seconds()
-    subprocess.run([PROGRAM, "train", game, "--out", folder, "--config", config], check=True, capture_output=True)
-    return cpu_seconds() - start
+    command = [PROGRAM, "train", game, "--out", str(folder), "--config", str(config), "--json"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        interrupted = False
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            time.sleep(0.2)
+            if not interrupted and (interrupted := enough()):
+                os.kill(process.pid, signal.SIGINT)
+    if ended[1] != 0 and not interrupted:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(ended[1]), command)
+    return ended[2].ru_utime + ended[2].ru_stime
 
 
 def jax(job: str, settings: Settings) -> Any:
@@ -148,9 +157,16 @@ def total(checkpoint: Path) -> float:
 
 def our_time_to_goal(run: Path, steps: int, seed: int, goal: int) -> float:
     """Gives the share of the run's time up to its first checkpoint that totals the goal on the official seeds."""
-    seconds = our_training("jsdash", run, {"steps": steps, "seed": seed, "keep": 1000, "validate_every": CHECK_EVERY})
-    kept = sorted((ours("inspect", path)["steps"], path) for path in (run / "history").iterdir())
-    return next((seconds * made / kept[-1][0] for made, path in kept if total(path) >= goal), float("inf"))
+    cached_total = functools.cache(total)
+
+    def first_at_goal() -> Path | None:
+        return next((path for path in sorted(run.glob("history/*.safetensors")) if cached_total(path) >= goal), None)
+
+    settings = {"steps": steps, "seed": seed, "keep": 1000, "validate_every": CHECK_EVERY}
+    seconds = our_training("jsdash", run, settings, lambda: first_at_goal() is not None)
+    if (first := first_at_goal()) is None:
+        return float("inf")
+    return float(seconds * ours("inspect", first)["steps"] / ours("inspect", run / "latest.safetensors")["steps"])
 
 
 class Schedule(BaseCallback):

@@ -140,6 +140,9 @@ func (o *Optimiser) StepAll(batch Batch, loss func(worker int) BatchLoss, rate, 
 	if err != nil {
 		return 0, err
 	}
+	if len(o.tables) == 0 && len(o.squares) <= 4 && o.config.Method == "adam" { // the rest is less work than waking a thread
+		threads = 1
+	}
 	if norm = o.sum(shares, threads); !finite(norm) {
 		return norm, ErrNotFinite
 	}

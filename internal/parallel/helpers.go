@@ -50,17 +50,28 @@ func help(t task) {
 	}
 }
 
+// failures counts the spins in a row that were in vain. On a busy machine most are, as the thread that is waited for has
+// no core, and they then only take time from it.
+var failures atomic.Int64
+
 // spin waits a short while for the condition, without letting the thread sleep. It seldom yields, since that takes a
 // lock which all threads share.
 func spin(ready func() bool) {
 	if ready() {
 		return
 	}
+	const patience, retryEvery = 4, 16
+	if n := failures.Load(); n >= int64(patience*runtime.GOMAXPROCS(0)) && n%retryEvery != 0 {
+		failures.Add(1)
+		return
+	}
 	for until := time.Now().Add(linger); time.Now().Before(until); runtime.Gosched() {
 		for range 4000 {
 			if ready() {
+				failures.Store(0)
 				return
 			}
 		}
 	}
+	failures.Add(1)
 }
