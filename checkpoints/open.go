@@ -19,6 +19,9 @@ const (
 // PretrainedName stands for the agent that ships inside the program.
 const PretrainedName = "pretrained"
 
+// firstPretrained stands for the agent of the first release, in a game that keeps it whatever replaces it.
+const firstPretrained = PretrainedName + ".v1"
+
 //go:embed pretrained
 var pretrained embed.FS
 
@@ -36,6 +39,11 @@ func Pretrained(game string) (*Checkpoint, error) {
 func Open(name, game string) (*Checkpoint, error) {
 	if name == PretrainedName {
 		return Pretrained(game)
+	}
+	if name == firstPretrained {
+		if data, err := pretrained.ReadFile("pretrained/" + game + ".v1.safetensors"); err == nil {
+			return Decode(data)
+		}
 	}
 	if info, err := os.Stat(name); err != nil || !info.IsDir() {
 		return Load(name)

@@ -46,9 +46,12 @@ func Definition() env.Definition {
 		Trainer: `{"envs": 128, "horizon": 256, "batch": 4096, "learning_rate": 0.001, "gamma": 0.995, "lambda": 0.8,
 			"entropy": 0.03, "final_entropy": 0.005, "opponents": ["tight", "caller", "raiser", "fifty", "folder"],
 			"self_share": 0.1, "past_share": 0.15, "learner_share": 0.3, "freeze_every": 4000000,
+			"inputs": ["features", "values"], "set": {"reward": "equity"},
+			"optimiser": "adam", "beta2": 0.999, "weight_decay": 0, "magnet": 0, "barrier": 0, "final_barrier": 0, "average": 0,
 			"validation_seeds": 3000, "validate_every": 20000000}`,
-		MaxSteps: math.MaxInt32, // the blinds end every game, but with deep stacks a hand can have millions of raises
-		Replay:   replay,
+		HiddenInformation: true,
+		MaxSteps:          math.MaxInt32, // the blinds end every game, but with deep stacks a hand can have millions of raises
+		Replay:            replay,
 	}
 }
 

@@ -31,7 +31,7 @@ func must[T any](value T, err error) T {
 }
 
 func policy() agents.Policy {
-	return agents.Policy{Network: must(checkpoints.Pretrained(poker.Name)).Network}
+	return agents.Policy{Network: must(checkpoints.Open("pretrained.v1", poker.Name)).Network}
 }
 
 func serve(t *testing.T, handler http.Handler) *Bot {
