@@ -3,7 +3,7 @@
 # Usage: scripts/pretrain.sh GAME [DIRECTORY]
 set -euo pipefail
 cd "$(dirname "$0")/.."
-game="${1:?give a game: jsdash, lifter, shelesnake, poker or ltg}"
+game="${1:?give a game: jsdash, lifter, shelesnake, poker, ltg or connect4}"
 runs="${2:-runs/pretrain}/$game"
 ls "scripts/pretrain/$game"-1-*.json >/dev/null
 go build -o "$runs/dashgym" ./cmd/dashgym

@@ -24,12 +24,14 @@ func init() {
 const (
 	// rootNoise is the share of a search's first priors that is random.
 	rootNoise = 0.25
+	// exploration is less than in play, since a small search has few simulations to spare.
+	exploration = 0.7
 	// searchShare of the value's target is the search's own value. The rest is what came of the move.
 	searchShare = 0.25
 )
 
 // alphaZero is AlphaZero (Silver et al., 2018). A tree search that the network guides plays the moves, and the network
-// learns the search's visit counts and the results from a buffer of the latest decisions.
+// learns the search's improved policies and the results from a buffer of the latest decisions.
 //
 // A label is the search's policy. A sample's Value is the search's too, so its Return blends the later searches' values
 // with the episode's result, by lambda.
@@ -60,7 +62,7 @@ func (a *alphaZero) Learn(update *Update) error {
 	var searched []*Sample
 	for _, s := range update.Samples {
 		if s.Label != nil {
-			s.Return -= searchShare * s.Advantage
+			s.Return -= searchShare * (s.Return - s.Value)
 			searched = append(searched, s)
 		}
 	}
@@ -87,7 +89,7 @@ func crossEntropy(s *Sample, p *Prediction) (loss float32) {
 }
 
 func (a *alphaZero) NewLabeller(network *nn.Network) Labeller {
-	guide := search.TreeConfig{Network: network, Gamma: a.config.Gamma}
+	guide := search.TreeConfig{Network: network, Gamma: a.config.Gamma, Exploration: exploration}
 	return &selfPlay{config: &a.config, forest: search.Forest{TreeConfig: guide, Simulations: a.config.Simulations, Noise: rootNoise}}
 }
 
@@ -112,18 +114,6 @@ func (p *selfPlay) Label(decisions []Decision) {
 	}
 	p.forest.Search(p.roots)
 	for i, d := range p.searched {
-		sharpen(d.Sample.Label)
 		d.Sample.Value, d.Sample.Action = p.roots[i].Value, nn.Sample(d.Sample.Label, hashrand.Float64(d.Random))
-	}
-}
-
-// sharpen squares the shares of the visits. In a small search, many visits go to a move only to find that it is bad.
-func sharpen(policy []float32) {
-	var sum float32
-	for _, p := range policy {
-		sum += p * p
-	}
-	for action, p := range policy {
-		policy[action] = p * p / sum
 	}
 }

@@ -132,7 +132,7 @@ func layered(game env.Definition, texts ...string) Config {
 		Gamma: 0.99, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5,
 		Optimiser: "adam", Beta2: 0.999, NormaliseValue: true, FatalDepth: 2,
 		LabelShare: 0.5, LabelTemperature: 4, SearchWidth: 2, SearchDepth: 3,
-		Simulations: 48, Openings: 4, Buffer: 300_000, Reuse: 8,
+		Simulations: 32, Openings: 4, Buffer: 300_000, Reuse: 8,
 		Curriculum: curriculum, Stages: game.Stages, StageMix: 0.15, StageWindow: 200, ReplayShare: 0.5, ReplayLevels: 2000,
 		Opponents: []string{}, SelfShare: 0.5, PastShare: 0.25, LearnerShare: 0.5, FreezeEvery: 1_000_000, Pool: 8,
 		MagnetLag: 500_000, ExploiterEffort: 0.5, ExploiterShare: 0.2,

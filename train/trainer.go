@@ -104,7 +104,11 @@ func (t *trainer) learn(samples []*Sample, metrics Metrics) (err error) {
 		metrics["explained_variance"] = 1 - advantages.variance()/variance
 	}
 	if t.config.NormaliseValue {
-		t.state.Returns.learn(returns, advantages.mean(), t.network, t.config.From != "")
+		bias := advantages.mean()
+		if _, ok := t.algorithm.(*alphaZero); ok { // its advantages are over the search's value, and not the network's
+			bias = returns.mean() - t.state.Returns.Mean
+		}
+		t.state.Returns.learn(returns, bias, t.network, t.config.From != "")
 		if t.spec.Seats == 1 {
 			discountClock(samples, float32(t.config.Gamma), float32(t.config.Lambda))
 		}

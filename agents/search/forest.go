@@ -10,7 +10,10 @@ import (
 	"github.com/dashgym/dashgym/internal/hashrand"
 )
 
-const defaultPlayoutSteps = 200
+const (
+	defaultExploration  = 1
+	defaultPlayoutSteps = 200
+)
 
 // A TreeConfig says what guides a Monte Carlo tree search.
 type TreeConfig struct {
@@ -19,6 +22,8 @@ type TreeConfig struct {
 	Network *nn.Network
 	// Gamma is the discount that the network was trained with.
 	Gamma float64
+	// Exploration is PUCT's constant, in units of the spread of the returns. 0 means 1.
+	Exploration float32
 	// PlayoutSteps is the most steps in a playout. 0 means 200.
 	PlayoutSteps int
 }
@@ -83,7 +88,7 @@ type Root struct {
 	Seat int      // that is to move
 	Seed uint64
 
-	// Policy has room for each action, and is set to its share of the visits, or to 0 if another is proved better.
+	// Policy has room for each action, and is set to the network's policy as the search has improved it.
 	Policy []float32
 	// Value is set to what the search expects of that policy.
 	Value float32
@@ -100,7 +105,7 @@ func (f *Forest) Search(roots []Root) (simulations int) {
 			f.trees = append(f.trees, new(tree))
 		}
 		f.trees[i].clear()
-		f.trees[i].noise = f.Noise
+		f.trees[i].noise, f.trees[i].sweep = f.Noise, int32(f.Simulations/4)
 		f.simulator.aim(f.trees[i], root.Game, root.Seat, root.Seed)
 	}
 	for round := 0; len(roots) > 0 && round <= f.Simulations; round++ { // the first evaluates the roots

@@ -61,6 +61,7 @@ func newSimulator(config TreeConfig, game env.Game) *simulator {
 		shape := s.Network.Shape()
 		s.evaluator, s.width, s.spec.Inputs = nn.NewEvaluator(s.Network), shape.Memory, shape.Inputs()
 	}
+	s.Exploration, s.PlayoutSteps = cmp.Or(s.Exploration, defaultExploration), cmp.Or(s.PlayoutSteps, defaultPlayoutSteps)
 	seats := s.spec.Seats
 	s.team, s.glance = s.spec.TeamSize(), env.NewObservation(s.spec)
 	s.discount = float32(math.Pow(s.Gamma, 1/float64(seats))) // gamma is for a round, in which each seat decides once
@@ -144,7 +145,7 @@ func (s *simulator) begin(t *tree) {
 			s.backUp(w)
 			return
 		}
-		i := t.choose(n, spread)
+		i := t.choose(n, spread, s.Exploration)
 		e := &t.edges[i]
 		n.tries, e.tries, s.latest[seat], w.path = n.tries+1, e.tries+1, at, append(w.path, turn{at, i})
 		var mean float32
@@ -221,7 +222,7 @@ func (s *simulator) expand(w *walk, seat int, running bool) {
 			t.edges[int(n.first)+i].prior = (1 + float32(s.pcg.Uint64()>>56)/(1<<16)) / float32(n.moves) // with ties broken
 		}
 		if clear(s.returns); running {
-			s.playOut(t, cmp.Or(s.PlayoutSteps, defaultPlayoutSteps))
+			s.playOut(t, s.PlayoutSteps)
 		}
 		n.record(s.returns[seat/s.team])
 		s.backUp(w)

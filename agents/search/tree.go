@@ -10,10 +10,11 @@ import (
 // This file has the statistics of a Monte Carlo tree search: which move to try next, and what has been proved.
 
 const (
-	// exploration is PUCT's constant, in units of the spread of the returns, so that rewards may have any size.
-	exploration = 1.0
-	// untriedPenalty, in the same units, is how much less than its node a move that has not been tried is taken to be worth.
+	// untriedPenalty is how much less than its node a move that has not been tried is taken to be worth. It is in units
+	// of the spread of the returns, as the other constants are, so that rewards may have any size.
 	untriedPenalty = 0.1
+	// greed is what a move's worth counts for in the logits of the improved policy.
+	greed = 10
 	// maxTreeBytes is the size at which a tree stops growing, and its search ends.
 	maxTreeBytes = 64 << 20
 )
@@ -66,6 +67,7 @@ type tree struct {
 	seed    uint64
 	memory  []float32 // the seat's before the root
 	noise   float32   // the share of the root's priors that is random
+	sweep   int32     // if the root has no more moves than this, each is tried once before any is twice
 	unpaid  float32   // the mean over the sides of the rewards to come, if the network's values include it
 	proving bool
 }
@@ -107,11 +109,14 @@ func (t *tree) spread() float32 {
 }
 
 // choose is PUCT (Rosin, 2011). Simulations that are under way count as tries, which sends the next ones elsewhere.
-func (t *tree) choose(n *node, spread float32) int32 {
+func (t *tree) choose(n *node, spread, exploration float32) int32 {
 	bonus := exploration * spread * float32(math.Sqrt(float64(n.tries)))
 	untried := n.mean - untriedPenalty*spread
 	best, highest := 0, float32(math.Inf(-1))
 	edges := t.edgesOf(n)
+	if n == &t.nodes[0] && n.tries <= n.moves && n.moves <= t.sweep {
+		return n.first + n.tries - 1
+	}
 	for i := range edges {
 		e := &edges[i]
 		worth := e.mean
@@ -196,20 +201,21 @@ func (e *edge) tieBreak() float32 {
 	return e.mean
 }
 
-// policy sets each action's share of the root's visits, leaving out those that are proved worse than another, and
-// returns the mean return of that policy.
+// policy sets the root's improved policy, and returns its mean return. As in Gumbel AlphaZero (Danihelka et al., 2022),
+// that adds each move's worth to its logit, which says more than the visits of a small search do. Only half of the
+// prior's logit is kept, so that a move once thought bad can recover. Moves that are proved worse than another get 0.
 func (t *tree) policy(probs []float32) (value float32) {
 	clear(probs)
 	root := &t.nodes[0]
 	solution := t.solution(root)
 	var total float32
 	for _, e := range t.edgesOf(root) {
-		// The prior decides where there are no visits to go by.
-		weight, worth := float32(e.visits)+1e-3*e.prior+1e-9, e.mean
+		worth := e.mean
 		if e.visits == 0 {
 			worth = root.mean
 		}
 		if solution == nil && e.proof != lost || solution != nil && e.proof == solution.proof && e.mean == solution.mean {
+			weight := float32(math.Sqrt(float64(e.prior)+1e-9) * math.Exp(float64(greed*(worth-root.high)/t.spread())))
 			probs[e.action], total, value = weight, total+weight, value+weight*worth
 		}
 	}
