@@ -22,7 +22,8 @@ func Leduc() env.Definition {
 			return new(leduc), env.Options(nil).Check(settings)
 		},
 		HiddenInformation: true,
-		Trainer:           `{"steps": 8000000, "hidden": [32], "gamma": 1}`,
+		Trainer: `{"steps": 16000000, "hidden": [32], "batch": 2048, "learning_rate": 0.004, "final_learning_rate": 0.003,
+			"gamma": 1, "lambda": 0.5, "validation_seeds": 2000}`,
 	}
 }
 

@@ -43,9 +43,10 @@ func Definition() env.Definition {
 			{Name: "short", Settings: env.Settings{"cut": "600"}, MaxSteps: 400_000},
 			{Name: "contest", Settings: env.Settings{"varied": "0.5"}},
 		},
-		Trainer: `{"envs": 128, "horizon": 64, "learning_rate": 0.001, "lambda": 0.8, "entropy": 0.03, "final_entropy": 0.003,
-			"opponents": ["looper", "gunner", "rush", "sniper", "idle", "random"], "self_share": 0.05, "past_share": 0.1,
-			"validation_seeds": 100, "validate_every": 2000000}`,
+		Trainer: `{"envs": 128, "horizon": 64, "optimiser": "soap", "beta2": 0.999, "weight_decay": 0, "learning_rate": 0.002,
+			"gamma": 0.995, "lambda": 0.85, "entropy": 0.04, "final_entropy": 0.005,
+			"opponents": ["looper", "gunner", "rush", "sniper", "idle", "random"], "self_share": 0.35, "past_share": 0.15,
+			"freeze_every": 400000, "validation_seeds": 100}`,
 		MaxSteps: 2*MaxTurns + 1,
 		Replay:   replay,
 	}
