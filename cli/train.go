@@ -17,11 +17,11 @@ import (
 )
 
 type trainFlags struct {
-	out, configFile string
-	resume, json    bool
-	delegate        int
-	settings        env.Settings
-	config          train.Config // where flags are parsed to; only those that were given count
+	out, configFile  string
+	resume, json     bool
+	delegate         int
+	settings, ranges env.Settings
+	config           train.Config // where flags are parsed to; only those that were given count
 }
 
 func trainCommand() *cobra.Command {
@@ -52,6 +52,7 @@ func (f *trainFlags) addSettings(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.configFile, "config", "", "a JSON `file` of settings; flags override it")
 	f.settings = addSettingsFlag(cmd)
 	addConfigFlags(cmd.Flags(), &f.config)
+	f.ranges = command.AddRanges(cmd)
 	cmd.MarkFlagsMutuallyExclusive("steps", "minutes")
 	for _, layers := range []string{"hidden", "inputs", "memory", "network"} {
 		cmd.MarkFlagsMutuallyExclusive("from", layers)
@@ -128,6 +129,11 @@ func (f *trainFlags) layOver(config train.Config, flags *pflag.FlagSet, game env
 		}
 	}
 	config.Set = config.Set.With(f.settings)
+	if len(f.ranges) > 0 {
+		if config.Ranges = f.ranges; config.Curriculum != "ranges" && config.Curriculum != "learnability" {
+			return config, usagef("--range needs --curriculum learnability or --curriculum ranges")
+		}
+	}
 	err := config.Check(game)
 	if err != nil && f.configFile != "" {
 		err = fmt.Errorf("%s, with any flags over it: %w", f.configFile, err)

@@ -7,7 +7,7 @@ import (
 )
 
 func TestEachCommandPicksTheCheckpointsVersion(t *testing.T) {
-	released, err := filepath.Abs("../checkpoints/testdata/ltg-v1.safetensors")
+	released, err := filepath.Abs("../checkpoints/pretrained/ltg.v1.safetensors")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -86,3 +86,9 @@ func (s *Symmetry) Check(spec Spec) error {
 	}
 	return nil
 }
+
+// A Shaper is a game whose rewards depend on its settings. A search uses it to count rewards as its network learned them.
+type Shaper interface {
+	// Shape gives this game, and later copies of it, the rewards of a game that was made with these settings.
+	Shape(settings Settings)
+}

@@ -29,7 +29,7 @@ from pathlib import Path
 from typing import IO, Any
 
 RETRIES = 5  # of a task whose worker is lost
-FILE_FLAGS = {"--agent", "-a", "--against", "--levels", "--config", "--from", "--opponents"}
+FILE_FLAGS = {"--agent", "-a", "--against", "--levels", "--config", "--from", "--opponents", "--teacher", "--demonstrations"}
 # Ray's sockets lie about 80 bytes below the folder for temporary files, and a socket's path may have only 103.
 MAX_TEMP_BYTES = 23
 
@@ -169,7 +169,8 @@ def start_job(cluster: Cluster, job: dict[str, Any]) -> Any:
         files[Path(there, path.relative_to(name)).as_posix()] = path.read_bytes()
         return there
 
-    config["from"] = pack(config["from"])
+    for key in config.keys() & {"from", "teacher", "demonstrations"}:
+        config[key] = pack(config[key])
     config["opponents"] = [pack(name) for name in config["opponents"]]
     for stage in config.get("stages", []):
         stage["levels"] = [pack(name) for name in stage.get("levels", [])]

@@ -73,9 +73,7 @@ func (a *alphaZero) Learn(update *Update) error {
 			return err
 		}
 	}
-	// These compare the policy with the one that chose the actions, and here a search did.
-	delete(update.Metrics, "kl")
-	delete(update.Metrics, "clip_fraction")
+	update.Metrics.dropRatios()
 	update.Metrics["buffer"] = float64(a.Len())
 	return nil
 }

@@ -33,7 +33,7 @@ func (c *Config) Check(game env.Definition) error {
 	if err != nil {
 		return err
 	}
-	curricula, optimisers := []string{"none", "stages", "replay"}, []string{"adam", "soap"}
+	curricula, optimisers := []string{"none", "stages", "learnability", "ranges", "replay"}, []string{"adam", "soap"}
 	switch {
 	case c.Game != game.Name:
 		return fmt.Errorf("the settings are for %q, not %q", c.Game, game.Name)
@@ -56,6 +56,9 @@ func (c *Config) Check(game env.Definition) error {
 	case !slices.Contains(curricula, c.Curriculum):
 		return suggest.Unknown("curriculum", c.Curriculum, curricula)
 	}
+	if err := c.checkTeacher(); err != nil {
+		return err
+	}
 	if _, err := newAlgorithm(*c, instance); err != nil {
 		return err
 	}
@@ -65,10 +68,10 @@ func (c *Config) Check(game env.Definition) error {
 	if err := c.shape(spec).Check(); err != nil {
 		return fmt.Errorf("the network (hidden, memory, inputs): %w", err)
 	}
-	if err := c.checkRolloutSize(spec); err != nil || c.Curriculum != "stages" {
+	if err := c.checkRolloutSize(spec); err != nil {
 		return err
 	}
-	return c.checkStages(game, spec)
+	return c.checkCurriculum(game, spec)
 }
 
 func closeGame(game env.Game) {
@@ -108,31 +111,6 @@ func (c *Config) checkRanges() error {
 		}
 		if x := value.Convert(reflect.TypeFor[float64]()).Float(); !(x >= low && x <= high) {
 			return fmt.Errorf("%s is %v: want %g to %g", keyOf(field), value, low, high)
-		}
-	}
-	return nil
-}
-
-func (c *Config) checkStages(game env.Definition, spec env.Spec) error {
-	stages := c.Stages
-	if len(stages) == 0 {
-		return fmt.Errorf("%s has no stages of its own: write some in the config file", game.Name)
-	}
-	metrics := append([]string{"score"}, spec.Counters...)
-	for i, stage := range stages {
-		err := game.CheckLevel(game.TrainingSettings(c.Set), env.Level{Settings: stage.Settings})
-		switch {
-		case stage.Name == "":
-			err = errors.New(`it has no "name"`)
-		case stage.Metric != "" && !slices.Contains(metrics, stage.Metric):
-			err = suggest.Unknown("metric", stage.Metric, metrics)
-		case stage.MaxSteps < 0:
-			err = errors.New(`"max_steps" is negative`)
-		case i < len(stages)-1 && stage.Metric == "" && stage.Promote == 0 && stage.MaxSteps == 0:
-			err = errors.New(`it never ends: give it "promote" or "max_steps"`)
-		}
-		if err != nil {
-			return fmt.Errorf("stage %d: %w", i+1, err)
 		}
 	}
 	return nil

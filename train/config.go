@@ -34,7 +34,7 @@ type Config struct {
 	Minutes float64 `json:"minutes" range:"0,1e7" resume:"may change" help:"stop after this much training since the run began"`
 	Workers int     `json:"workers" range:"1,256" resume:"may change" help:"threads"`
 	From    string  `json:"from" help:"start from this agent's weights and layers, with gentler defaults"`
-	Algo    string  `json:"algo" help:"ppo, expert, alphazero, or an algorithm that the program has registered"`
+	Algo    string  `json:"algo" help:"ppo, alphazero, imitate, expert (which learns less than ppo or imitate in the same time), or an algorithm that the program has registered"`
 
 	Hidden  []int    `json:"hidden" help:"the widths of the hidden layers, each a multiple of 16"`
 	Inputs  []string `json:"inputs,omitempty" since:"2" help:"what the network sees, among features, values and grid (default the game's own choice)"`
@@ -72,12 +72,24 @@ type Config struct {
 	Buffer      int `json:"buffer" since:"2" range:"0,1e7" help:"alphazero: how many of the latest decisions are learned from"`
 	Reuse       int `json:"reuse" since:"2" range:"0,1000" help:"alphazero: how many times a decision is drawn from the buffer, on average"`
 
-	Curriculum   string      `json:"curriculum" help:"none, stages or replay (default stages, if the game has any)"`
+	Teacher        string  `json:"teacher,omitempty" since:"2" help:"imitate: the baseline, checkpoint or bot to learn from"`
+	TeacherShare   float64 `json:"teacher_share" since:"2" range:"0,1" help:"imitate: the share of episodes that the teacher plays; in the others it labels the learner's states"`
+	Search         bool    `json:"search,omitempty" since:"2" help:"imitate: the teacher searches"`
+	Strategy       string  `json:"strategy,omitempty" since:"2" help:"imitate: that search's strategy, own or learned"`
+	Nodes          int64   `json:"nodes" since:"2" range:"0,1e10" help:"imitate: that search's budget, each time that it takes over"`
+	Demonstrations string  `json:"demonstrations,omitempty" since:"2" help:"imitate: a file of records to learn from, in place of a teacher"`
+
+	Curriculum   string      `json:"curriculum" help:"none, stages, learnability, ranges or replay (default stages, if the game has any)"`
 	Stages       []env.Stage `json:"stages,omitempty"`
 	StageMix     float64     `json:"stage_mix" range:"0,0.9" help:"stages: the share of episodes from earlier stages"`
 	StageWindow  int         `json:"stage_window" range:"1,100000" help:"stages: the episodes on which promotion is judged"`
 	ReplayShare  float64     `json:"replay_share" range:"0,0.99" help:"replay: the share of episodes on levels seen before"`
 	ReplayLevels int         `json:"replay_levels" range:"1,100000" help:"replay: how many levels are remembered"`
+
+	Ranges        env.Settings `json:"ranges,omitempty" since:"2"`
+	RangeShare    float64      `json:"range_share" since:"2" range:"0,1" help:"ranges, learnability: the share of episodes whose settings come from the ranges"`
+	SuccessMetric string       `json:"success_metric,omitempty" since:"2" help:"learnability: the counter by which an episode is judged (default the score)"`
+	Success       float64      `json:"success" since:"2" range:"-1e30,1e30" help:"learnability: an episode is a success if it reaches this"`
 
 	Opponents    []string `json:"opponents" help:"league: baselines and checkpoints to meet; validation is against the first"`
 	SelfShare    float64  `json:"self_share" range:"0,1" help:"league: the share of episodes in which the learner takes every seat"`
@@ -130,9 +142,10 @@ func layered(game env.Definition, texts ...string) Config {
 		Envs: 256, Horizon: 32, Epochs: 1, Batch: 1024,
 		LearningRate: 0.002, Entropy: 0.02, FinalEntropy: 0.004,
 		Gamma: 0.99, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5,
-		Optimiser: "adam", Beta2: 0.999, NormaliseValue: true, FatalDepth: 2,
+		Optimiser: "soap", Beta2: 0.99, WeightDecay: 0.05, NormaliseValue: true, FatalDepth: 2,
 		LabelShare: 0.5, LabelTemperature: 4, SearchWidth: 2, SearchDepth: 3,
 		Simulations: 32, Openings: 4, Buffer: 300_000, Reuse: 8,
+		TeacherShare: 0.5, Nodes: 200_000, RangeShare: 0.9, Success: 1,
 		Curriculum: curriculum, Stages: game.Stages, StageMix: 0.15, StageWindow: 200, ReplayShare: 0.5, ReplayLevels: 2000,
 		Opponents: []string{}, SelfShare: 0.5, PastShare: 0.25, LearnerShare: 0.5, FreezeEvery: 1_000_000, Pool: 8,
 		MagnetLag: 500_000, ExploiterEffort: 0.5, ExploiterShare: 0.2,
@@ -189,6 +202,9 @@ func (c *Config) parse(text []byte, dir string) error {
 		c.Minutes = 0
 	} else if _, ok := given["minutes"]; ok {
 		c.Steps = 0
+	}
+	if _, ok := given["ranges"]; ok {
+		c.Ranges = nil // they replace the game's
 	}
 	stages, hasStages := given["stages"]
 	if hasStages {

@@ -44,3 +44,9 @@ func (m Metrics) describeGain(c *Config, episodes []rollout.Episode) {
 func (m Metrics) dropNotFinite() {
 	maps.DeleteFunc(m, func(_ string, value float64) bool { return math.IsNaN(value) || math.IsInf(value, 0) })
 }
+
+// dropRatios is for an update whose actions the policy did not choose, so that it cannot be said how far it has moved.
+func (m Metrics) dropRatios() {
+	delete(m, "kl")
+	delete(m, "clip_fraction")
+}

@@ -65,7 +65,9 @@ func prepare(game env.Definition, config *Config, saved *checkpoints.Checkpoint,
 	if len(config.Inputs) > 0 {
 		config.Inputs = t.spec.InUse().Names() // in one order, however they were typed
 	}
-	t.state.Curriculum = t.newCurriculum()
+	if t.state.Curriculum, err = t.newCurriculum(instance); err != nil {
+		return nil, err
+	}
 	if t.spec.Seats > 1 {
 		t.state.League = league.New(league.Config{
 			Spec: t.spec, Opponents: config.Opponents, SelfShare: config.SelfShare, PastShare: config.PastShare,
@@ -92,18 +94,6 @@ func prepare(game env.Definition, config *Config, saved *checkpoints.Checkpoint,
 		}
 	}
 	return t, nil
-}
-
-func (t *trainer) newCurriculum() curriculum.Curriculum {
-	switch c := t.config; c.Curriculum {
-	case "stages":
-		return curriculum.NewStages(curriculum.StagesConfig{
-			Game: t.game, Counters: t.spec.Counters, Stages: c.Stages, Mix: c.StageMix, Window: c.StageWindow,
-		})
-	case "replay":
-		return curriculum.LevelReplay(t.game, c.ReplayShare, c.ReplayLevels)
-	}
-	return curriculum.None(t.game)
 }
 
 func (t *trainer) rolloutConfig() rollout.Config {

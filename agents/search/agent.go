@@ -66,6 +66,8 @@ type Agent struct {
 	Budget   Budget
 	// Fallback plays on when the plan and the thinking have both run out.
 	Fallback agents.Agent
+	// Trained, if it is not nil, holds the settings whose rewards the search counts, in a game that is an [env.Shaper].
+	Trained env.Settings
 }
 
 // Join implements [agents.Agent].
@@ -116,6 +118,9 @@ func hasPrefix(actions, prefix []int) bool {
 
 func (p *planner) replan() {
 	p.plan = Plan{Root: p.game.(env.Copier).CopyTo(nil), Score: p.game.Score(0)}
+	if shaper, ok := p.plan.Root.(env.Shaper); ok && p.Trained != nil {
+		shaper.Shape(p.Trained)
+	}
 	if p.origin == nil {
 		p.origin = p.plan.Root
 	}

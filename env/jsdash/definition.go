@@ -23,8 +23,10 @@ func Definition() env.Definition {
 			}
 			return game, nil
 		},
-		Options:       slices.Clone(options),
-		Training:      env.Settings{"patience": "50"},
+		Options:  slices.Clone(options),
+		Training: env.Settings{"patience": "50"},
+		Trainer: `{"learning_rate": 0.004, "final_entropy": 0.001, "weight_decay": 0.1, "fatal_weight": 0.1,
+			"success_metric": "butterflies_killed", "ranges": {"width": "10..40", "height": "10..22", "butterflies": "1..3"}}`,
 		Stages:        stages(),
 		OfficialSeeds: slices.Clone(officialSeeds),
 		Standings:     slices.Clone(standings),

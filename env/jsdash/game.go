@@ -1,10 +1,6 @@
 package jsdash
 
-import (
-	"math"
-
-	"github.com/dashgym/dashgym/env"
-)
+import "github.com/dashgym/dashgym/env"
 
 // Game is JSDash behind the contract of package env. It has one seat, and its actions are the values of [Move].
 type Game struct {
@@ -24,14 +20,6 @@ type workspace struct {
 	observer  observer
 }
 
-type rewardShaping struct {
-	off                bool
-	kill, death, haste float64
-}
-
-// rewardScale brings a game's rewards to a size that suits a value head.
-const rewardScale = 100
-
 // New returns a game with the given settings.
 func New(settings env.Settings) (*Game, error) {
 	if err := options.Check(settings); err != nil {
@@ -50,9 +38,7 @@ func (g *Game) Reset(level env.Level) error {
 	}
 	number := func(o env.Option) float64 { return o.Number(g.settings, level.Settings) }
 	g.level, g.patience = level, int(number(patienceOption))
-	g.shaping = rewardShaping{
-		env.RewardOption.Value(g.settings, level.Settings) == "score", number(killOption), number(deathOption), number(hasteOption),
-	}
+	g.shaping = shapingOf(g.settings, level.Settings)
 	frames := int(number(framesOption))
 	if level.Text == "" {
 		return g.work().generator.generate(&g.world, level.Seed, recipeOf(g.settings, level.Settings), frames)
@@ -74,15 +60,11 @@ func (g *Game) work() *workspace {
 // Step implements [env.Game]. The episode ends as soon as the score cannot change.
 func (g *Game) Step(actions []int, rewards []float32) env.Status {
 	w := &g.world
-	before := w.Tally
+	before := w.standing()
 	w.Step(Move(min(uint(actions[0]), uint(Stay))))
-	if g.shaping.off {
-		rewards[0] = float32(w.Score - before.Score)
-	} else {
-		rewards[0] = float32(g.reward(before) / rewardScale)
-	}
+	rewards[0] = g.reward(before)
 	switch {
-	case w.Decided():
+	case w.Decided(), g.impatient() && g.shaping.kind == "outlook": // that reward has just written off all that is left
 		return env.Terminated
 	case g.impatient():
 		return env.Truncated
@@ -91,24 +73,6 @@ func (g *Game) Step(actions []int, rewards []float32) env.Status {
 }
 
 func (g *Game) impatient() bool { return g.patience > 0 && g.world.idleFrames() >= g.patience }
-
-func (g *Game) reward(before Tally) float64 {
-	w := &g.world
-	reward := g.shaping.kill * float64(w.ButterfliesKilled-before.ButterfliesKilled)
-	switch {
-	case w.DiamondsCollected == before.DiamondsCollected:
-	case w.hunting() && g.shaping.haste > 0:
-		reward -= g.shaping.haste
-	default:
-		// The bonus at primes, spread evenly: near n, one length in ln n is prime and pays n.
-		n := float64(w.Streak)
-		reward += 1 + n/math.Log(n+2)
-	}
-	if g.died() {
-		reward -= g.shaping.death
-	}
-	return reward
-}
 
 func (g *Game) died() bool { return !g.world.Alive && g.world.FramesLeft > 0 }
 

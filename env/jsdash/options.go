@@ -34,12 +34,16 @@ var (
 	weightOptions = [len(materials)]env.Option{
 		weight("space"), weight("dirt"), weight("brick"), weight("steel"), weight("boulder"), weight("diamond"),
 	}
+	rewardOption = env.Option{
+		Name: env.RewardOption.Name, Default: "shaped", Choices: []string{"shaped", "score", "outlook"},
+		Help: env.RewardOption.Help + "; or outlook, the change in the score that is still possible, which suits a learner that plays well already",
+	}
 	killOption  = shaping("kill_reward", "100", "what killing a butterfly earns")
 	deathOption = shaping("death_penalty", "10", "what dying before the time is up costs")
 	hasteOption = shaping("haste_penalty", "4", "what a diamond costs during the hunt; with 0 it earns as at other times")
 
 	options = append(append(env.Options{widthOption, heightOption, butterfliesOption}, weightOptions[:]...),
-		framesOption, patienceOption, windowOption, env.RewardOption, killOption, deathOption, hasteOption)
+		framesOption, patienceOption, windowOption, rewardOption, killOption, deathOption, hasteOption)
 )
 
 // recipeOf reads the generator's settings from a game's own and those of a level.

@@ -1,6 +1,7 @@
 package jsdash
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/dashgym/dashgym/env"
@@ -43,3 +44,12 @@ func (p *playback) Next() bool {
 func (p *playback) Result() any { return replayResult{p.cave, p.world.Rows(), p.world.Tally} }
 
 func (p *playback) Draw() env.Picture { return p.world.Picture(p.fps) }
+
+// Demonstration implements [env.Demonstrator].
+func (p *playback) Demonstration() (env.Level, []int) {
+	actions := make([]int, len(p.commands))
+	for i := range actions {
+		actions[i] = int(MoveOf(p.commands[i]))
+	}
+	return env.Level{Text: strings.Join(p.cave, "\n"), Settings: env.Settings{"frames": strconv.Itoa(p.world.FramesLeft)}}, actions
+}

@@ -20,6 +20,9 @@ var (
 	heightOption      = env.Option{Name: "height", Default: "20", Min: minSide, Max: 2000, Whole: true, Help: "the most rows of a generated mine"}
 	leastOption       = env.Option{Name: "least", Default: "0.35", Max: 1, Help: "the smallest share of those that a mine has; 1 fixes the size"}
 	rocksOption       = env.Option{Name: "rocks", Default: "1", Max: 3, Help: "scales the number of rocks"}
+	lambdasOption     = env.Option{Name: "lambdas", Default: "1", Max: 6, Help: "scales the number of lambdas"}
+	wallsOption       = env.Option{Name: "walls", Default: "1", Max: 4, Help: "scales the number of walls"}
+	spaceOption       = env.Option{Name: "space", Default: "1", Max: 10, Help: "scales the empty space"}
 	floodingOption    = chance("flooding", "rising water")
 	trampolinesOption = chance("trampolines", "trampolines")
 	beardsOption      = chance("beards", "beards and razors")
@@ -31,7 +34,8 @@ var (
 	}
 
 	options = env.Options{
-		widthOption, heightOption, leastOption, rocksOption, floodingOption, trampolinesOption, beardsOption, higherRocksOption,
+		widthOption, heightOption, leastOption, rocksOption, lambdasOption, wallsOption, spaceOption,
+		floodingOption, trampolinesOption, beardsOption, higherRocksOption,
 		patienceOption, windowOption, env.RewardOption,
 	}
 )
@@ -49,7 +53,8 @@ func Definition() env.Definition {
 		Options:  options,
 		Training: env.Settings{"patience": "80"},
 		Stages:   stages(),
-		Trainer:  `{"entropy": 0.02, "final_entropy": 0.001, "gamma": 0.995, "validation_seeds": 500}`,
+		Trainer: `{"entropy": 0.02, "final_entropy": 0.001, "gamma": 0.995, "validation_seeds": 500,
+			"success_metric": "won", "ranges": {"width": "6..30", "height": "6..20", "rocks": "0..1.5"}}`,
 		MaxSteps: MaxCells + 1,
 		Replay:   replay,
 	}

@@ -41,7 +41,7 @@ func (g *Game) Reset(level env.Level) error {
 	if text == "" {
 		frame = [2]int{int(number(widthOption)), int(number(heightOption))}
 		text = recipe{
-			frame[0], frame[1], number(leastOption), number(rocksOption),
+			frame[0], frame[1], number(leastOption), number(rocksOption), number(lambdasOption), number(wallsOption), number(spaceOption),
 			number(floodingOption), number(trampolinesOption), number(beardsOption), number(higherRocksOption),
 		}.generate(level.Seed)
 	}
@@ -53,6 +53,11 @@ func (g *Game) Reset(level env.Level) error {
 		}
 	}
 	return err
+}
+
+// Shape implements [env.Shaper].
+func (g *Game) Shape(settings env.Settings) {
+	g.bareScore = env.RewardOption.Value(settings) == "score"
 }
 
 // Step implements [env.Game].

@@ -13,7 +13,8 @@ import (
 type recipe struct {
 	width, height int     // the most
 	least         float64 // the share of those that is the least
-	rocks         float64 // scales how many there are
+	// These scale how many there are.
+	rocks, lambdas, walls, space float64
 	// The chance that a mine has each extension.
 	flooding, trampolines, beards, higherRocks float64
 }
@@ -35,11 +36,11 @@ func (r recipe) generate(seed uint64) string {
 	for y := 1; y < s.height-1; y++ {
 		copy(s.grid[y*s.width+1:], bytes.Repeat([]byte{'.'}, s.width-2))
 	}
-	s.scatter(' ', 0.35*s.Float64(), 6, 3)
-	s.scatter('#', 0.14*s.Float64(), 9, 1)
-	s.scatter('#', 0.1*s.Float64(), 1, 7)
+	s.scatter(' ', r.space*(0.35*s.Float64()), 6, 3)
+	s.scatter('#', r.walls*(0.14*s.Float64()), 9, 1)
+	s.scatter('#', r.walls*(0.1*s.Float64()), 1, 7)
 	s.scatter('*', r.rocks*(0.04+0.16*s.Float64()), s.between(1, 4), s.between(1, 2))
-	s.scatter('\\', 0.03+0.1*s.Float64(), s.between(1, 4), s.between(1, 2))
+	s.scatter('\\', r.lambdas*(0.03+0.1*s.Float64()), s.between(1, 4), s.between(1, 2))
 	s.steady()
 	if s.Float64() < r.higherRocks {
 		s.addHigherRocks()

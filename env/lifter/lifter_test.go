@@ -142,7 +142,7 @@ func TestSleepingCellsAndUndoChangeNothing(t *testing.T) {
 
 func TestEverySeedGivesAMap(t *testing.T) {
 	for seed := range uint64(3000) {
-		if m := played(t, (recipe{12, 9, 0, float64(seed % 4), 0.5, 1, 1, 1}).generate(seed), ""); m.Width < minSide || m.Height > 9 {
+		if m := played(t, (recipe{12, 9, 0, float64(seed % 4), float64(seed % 7), float64(seed % 5), float64(seed % 11), 0.5, 1, 1, 1}).generate(seed), ""); m.Width < minSide || m.Height > 9 {
 			t.Fatalf("seed %d: %q", seed, m.Rows())
 		}
 	}

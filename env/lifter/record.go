@@ -3,6 +3,7 @@ package lifter
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/internal/textfile"
@@ -45,6 +46,7 @@ func (g *Game) Record(actions [][]int) any {
 
 type playback struct {
 	*Mine
+	text  string
 	route []Command
 }
 
@@ -63,7 +65,7 @@ func replay(text []byte) (env.Playback, error) {
 	if err != nil {
 		return nil, fmt.Errorf(`"map", the text of a map file: %w`, err)
 	}
-	return &playback{mine, ParseRoute(*r.Route)}, nil
+	return &playback{mine, *r.Map, ParseRoute(*r.Route)}, nil
 }
 
 func (p *playback) Next() bool {
@@ -80,4 +82,13 @@ func (p *playback) Result() any {
 		Result
 		Final []string `json:"final"`
 	}{p.Mine.Result(), p.Rows()}
+}
+
+// Demonstration implements [env.Demonstrator]. A route that just stops is an abort.
+func (p *playback) Demonstration() (env.Level, []int) {
+	var actions []int
+	for _, command := range append(slices.Clip(p.route), Abort) {
+		actions = append(actions, int(command))
+	}
+	return env.Level{Text: p.text}, actions
 }

@@ -206,6 +206,22 @@ func (g *Game) Step(actions []int, rewards []float32) env.Status {
 	return env.Running
 }
 
+// Translate implements [env.Translator]. A reply that is no raise folds or calls, and a raise becomes the one that is
+// nearest to it in ratio.
+func (g *Game) Translate(seat, move int, legal []bool) int {
+	view, reply := g.table.View(seat), move-Action(0)
+	if reply < min(view.ToCall(), view.Seats[seat].Stack) {
+		return fold
+	}
+	best, least := call, math.Inf(1)
+	for action := firstRaise; action <= allIn && reply >= min(view.ToCall()+view.MinimumRaise, view.Seats[seat].Stack); action++ {
+		if gap := math.Abs(math.Log(float64(view.Reply(action)) / float64(reply))); legal[action] && gap < least {
+			best, least = action, gap
+		}
+	}
+	return best
+}
+
 // Score implements [env.Game].
 func (g *Game) Score(seat int) float64 { return float64(g.table.Points(seat)) }
 

@@ -2,6 +2,7 @@ package shelesnake
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/dashgym/dashgym/env"
@@ -115,6 +116,18 @@ func (g *Game) Heading(robot, action int) Heading {
 		return g.heading(robot, action)
 	}
 	return Stop
+}
+
+// Translate implements [env.Translator] with the action whose heading is nearest to the move's.
+func (g *Game) Translate(robot, move int, legal []bool) int {
+	heading := g.Heading(robot, move)
+	best, least := -1, math.Inf(1)
+	for action := 0; action < len(legal) && heading != Keep; action++ {
+		if gap := g.heading(robot, action).Velocity().Minus(heading.Velocity()).Length(); gap < least {
+			best, least = action, gap
+		}
+	}
+	return best
 }
 
 // Step implements [env.Game].

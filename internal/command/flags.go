@@ -20,6 +20,13 @@ func AddSettings(cmd *cobra.Command) env.Settings {
 	return settings
 }
 
+// AddRanges adds the flag --range, and returns the settings that it fills.
+func AddRanges(cmd *cobra.Command) env.Settings {
+	ranges := env.Settings{}
+	cmd.Flags().Var(settingsFlag(ranges), "range", "ranges, learnability: a setting of the game as `KEY=LOW..HIGH`; may be repeated, and replaces the game's own ranges")
+	return ranges
+}
+
 func addSettings(flags *pflag.FlagSet, settings env.Settings) {
 	flags.Var(settingsFlag(settings), "set", "a setting of the game; may be repeated (see: dashgym games GAME)")
 }

@@ -1,13 +1,18 @@
 // Package curriculum chooses the levels that a learner trains on.
 package curriculum
 
-import "github.com/dashgym/dashgym/env"
+import (
+	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/internal/hashrand"
+)
 
 // A Ticket names a training level in few enough bytes to save one for every game.
 type Ticket struct {
 	Seed  uint64 `json:"seed"`
 	Stage int    `json:"stage,omitempty"`
 	File  int    `json:"file,omitempty"`
+	// Point is where in the ranges the level's settings are, if they are drawn from any.
+	Point []float64 `json:"point,omitempty"`
 }
 
 // An Outcome is how the learner did on a level.
@@ -16,6 +21,14 @@ type Outcome struct {
 	Score    float64
 	Counters []float64
 	Priority float64 // the mean absolute advantage of its decisions
+}
+
+// result returns the counter with this index, or the score if that is below 0.
+func (o Outcome) result(counter int) float64 {
+	if counter < 0 {
+		return o.Score
+	}
+	return o.Counters[counter]
 }
 
 // A Curriculum chooses the levels. Its exported fields are saved with the run.
@@ -38,3 +51,18 @@ func (f *fresh) Pick(random uint64) Ticket                { return Ticket{Seed: 
 func (*fresh) Level(t Ticket) env.Level                   { return env.Level{Seed: t.Seed} }
 func (*fresh) Learn([]Outcome, int64, map[string]float64) {}
 func (*fresh) Stage() string                              { return "" }
+
+// Among plays only the given levels, at random.
+func Among(levels []env.Level) Curriculum { return &among{levels: levels} }
+
+type among struct {
+	fresh
+	levels []env.Level
+}
+
+func (a *among) Pick(random uint64) Ticket {
+	return Ticket{File: int(hashrand.Uint64(random) % uint64(len(a.levels)))}
+}
+
+// Level wraps round, since a run may resume with fewer levels than it had.
+func (a *among) Level(t Ticket) env.Level { return a.levels[t.File%len(a.levels)] }

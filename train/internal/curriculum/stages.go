@@ -13,7 +13,8 @@ import (
 // StagesConfig says what [Stages] goes through.
 type StagesConfig struct {
 	Game     env.Definition
-	Counters []string // the names of the game's
+	Settings env.Settings // the run's
+	Counters []string     // the names of the game's
 	Stages   []env.Stage
 	Mix      float64 // the share of episodes from earlier stages
 	Window   int     // the episodes on which promotion is judged
@@ -22,6 +23,7 @@ type StagesConfig struct {
 // Stages goes through named stages, moving on when the learner does well enough and mixing in the earlier ones.
 type Stages struct {
 	config StagesConfig
+	ranges []Ranges // each stage's settings
 
 	Current int           `json:"current"`
 	Since   int64         `json:"since"`   // the step at which it began
@@ -30,7 +32,14 @@ type Stages struct {
 }
 
 // NewStages returns a curriculum that is ready once it has been loaded, or restored from JSON.
-func NewStages(config StagesConfig) *Stages { return &Stages{config: config} }
+func NewStages(config StagesConfig) *Stages {
+	s := &Stages{config: config}
+	for _, stage := range config.Stages {
+		ranges, _ := ParseRanges(config.Game, config.Settings, stage.Settings) // the run's settings have been checked
+		s.ranges = append(s.ranges, ranges)
+	}
+	return s
+}
 
 // Load reads the level files, and tries every stage so that a bad one fails now and not when it is reached.
 func (s *Stages) Load(game env.Game) error {
@@ -75,7 +84,8 @@ func (s *Stages) Level(t Ticket) env.Level {
 	if files := s.Files[t.Stage]; len(files) > 0 {
 		level = files[t.File]
 	}
-	level.Seed, level.Settings = t.Seed, s.config.Stages[t.Stage].Settings
+	ranges := s.ranges[t.Stage]
+	level.Seed, level.Settings = t.Seed, ranges.at(ranges.randomPoint(t.Seed))
 	return level
 }
 
@@ -88,14 +98,9 @@ func (s *Stages) Learn(outcomes []Outcome, steps int64, metrics map[string]float
 	stage := s.config.Stages[s.Current]
 	counter := slices.Index(s.config.Counters, stage.Metric)
 	for _, e := range outcomes {
-		if e.Ticket.Stage != s.Current {
-			continue
+		if e.Ticket.Stage == s.Current {
+			s.Results = append(s.Results, e.result(counter))
 		}
-		result := e.Score
-		if counter >= 0 {
-			result = e.Counters[counter]
-		}
-		s.Results = append(s.Results, result)
 	}
 	window := s.config.Window
 	s.Results = s.Results[max(0, len(s.Results)-window):]

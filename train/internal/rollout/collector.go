@@ -180,14 +180,18 @@ func (c *collector) decide() {
 		s.LogProb, s.Value = policies.LogProbs(i)[s.Action], out.Value(i)
 		t.actions[r.seat], t.decided, t.idle = s.Action, t.decided+1, 0
 		if c.labellers != nil {
+			_, level := c.vector.Episode(t.slot)
 			c.decisions = append(c.decisions, Decision{
-				Game: t.game, Seat: r.seat, Sample: s, Probs: probs, Random: hashrand.Uint64(c.Seed, forLabel, decision),
-				Step: t.Steps, Episode: uint64(t.number)<<44 + t.Episode,
+				Game: t.game, Number: t.number, Seat: r.seat, Sample: s, Probs: probs, Random: hashrand.Uint64(c.Seed, forLabel, decision),
+				Step: t.Steps, Episode: uint64(t.number)<<44 + t.Episode, Level: level, Played: t.Actions, Rollout: c.steps,
 			})
 		}
 	}
 	for _, labeller := range c.labellers {
 		labeller.Label(c.decisions)
+		if w, ok := labeller.(interface{ Warning() string }); ok && w.Warning() != "" {
+			c.warn(w.Warning())
+		}
 	}
 	for i, d := range c.decisions {
 		requests[i].table.actions[d.Seat] = d.Sample.Action

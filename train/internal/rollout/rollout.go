@@ -25,6 +25,8 @@ const (
 	forBaseline
 	ForOpening
 	ForReplay
+	ForTeacher
+	ForTasks
 )
 
 // Config says what is played, and by whom.

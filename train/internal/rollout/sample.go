@@ -23,6 +23,8 @@ type Sample struct {
 	Status    env.Status // of the episode after the decision
 	Follows   bool       // the sample before it is the same seat's last decision, in the same episode
 
+	Agreement float32 // the probability that the policy gave to its teacher's favourite, in imitation
+
 	Fatal  uint64    // a bit for each action that is known to be fatal here
 	Memory []float32 // the recurrent state before the decision, if the network has one
 	Label  []float32 // whatever a [Labeller] has noted
@@ -34,16 +36,20 @@ type Sample struct {
 // A Decision is a sample as it is being made, with the game still in the state that the sample shows.
 type Decision struct {
 	Game    env.Game // to look at or copy, but not to step
+	Number  int      // of that game, among the run's
 	Seat    int
 	Sample  *Sample
 	Probs   []float32 // the policy's
 	Random  uint64    // bits that are the same whenever the run is repeated
 	Step    int       // how many the episode has had
 	Episode uint64    // a number that no other episode of the run has
+	Level   env.Level // the episode's
+	Played  []int     // the actions that networks have played in it
+	Rollout int64     // the steps that the run had made before this rollout
 }
 
 // A Labeller looks at decisions before they are played. It may set their samples' Label, and change their Action and Value.
-// One goroutine calls it.
+// One goroutine calls it. If it has a method Warning() string, the user is told what that returns.
 type Labeller interface {
 	Label(decisions []Decision)
 }

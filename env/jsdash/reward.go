@@ -1,0 +1,95 @@
+package jsdash
+
+import (
+	"math"
+
+	"github.com/dashgym/dashgym/env"
+)
+
+const (
+	// rewardScale brings a game's rewards to a size that suits a value head.
+	rewardScale = 100
+	// frameCost is what each frame costs in the outlook reward. A discounted learner would otherwise put off its losses.
+	frameCost = 0.1
+)
+
+type rewardShaping struct {
+	kind               string // a choice of rewardOption
+	kill, death, haste float64
+}
+
+func shapingOf(layers ...env.Settings) rewardShaping {
+	return rewardShaping{rewardOption.Value(layers...), killOption.Number(layers...), deathOption.Number(layers...), hasteOption.Number(layers...)}
+}
+
+// Shape implements [env.Shaper].
+func (g *Game) Shape(settings env.Settings) { g.shaping = shapingOf(settings) }
+
+// A standing is what the rewards need to know of the frame before.
+type standing struct {
+	Tally
+	streak, diamonds int
+	hunting          bool
+}
+
+func (w *World) standing() standing { return standing{w.Tally, w.Streak, w.Diamonds, w.hunting()} }
+
+func (g *Game) reward(before standing) float32 {
+	switch g.shaping.kind {
+	case "score":
+		return float32(g.world.Score - before.Score)
+	case "outlook":
+		return float32(g.outlookReward(before) / rewardScale)
+	}
+	return float32(g.shapedReward(before) / rewardScale)
+}
+
+func (g *Game) shapedReward(before standing) float64 {
+	w := &g.world
+	reward := g.shaping.kill * float64(w.ButterfliesKilled-before.ButterfliesKilled)
+	switch {
+	case w.DiamondsCollected == before.DiamondsCollected:
+	case w.hunting() && g.shaping.haste > 0:
+		reward -= g.shaping.haste
+	default:
+		// The bonus at primes, spread evenly: near n, one length in ln n is prime and pays n.
+		n := float64(w.Streak)
+		reward += 1 + n/math.Log(n+2)
+	}
+	if g.died() {
+		reward -= g.shaping.death
+	}
+	return reward
+}
+
+// outlookReward is the change in the score that the game would end with if all of the cave's diamonds were still taken
+// in one streak. Over an episode it adds up to about the score, less a constant. But a mistake costs its whole price at
+// once, and the value has only the losses to come to foresee, which are much smaller than the score.
+func (g *Game) outlookReward(before standing) float64 {
+	now := g.world.standing()
+	reward := KillScore*float64(now.ButterfliesKilled-before.ButterfliesKilled) - frameCost
+	if now.streak < before.streak+now.DiamondsCollected-before.DiamondsCollected { // it broke
+		reward += evenStreakScore(before.streak)
+	}
+	if now.diamonds+g.world.Butterflies > 0 && (!g.world.Alive || g.impatient()) {
+		now.diamonds, reward = 0, reward-g.shaping.death
+	}
+	if now.streak == before.streak && now.diamonds == before.diamonds && now.hunting == before.hunting {
+		return reward
+	}
+	return reward + now.outlook() - before.outlook()
+}
+
+// outlook takes a streak during the hunt to be one that will break.
+func (s standing) outlook() float64 {
+	if s.hunting {
+		return evenStreakScore(s.streak) + evenStreakScore(s.diamonds)
+	}
+	return evenStreakScore(s.streak + s.diamonds)
+}
+
+// evenStreakScore is [StreakScore] with the bonus at primes spread evenly.
+func evenStreakScore(length int) float64 {
+	n := float64(length)
+	return n + n*n/(2*math.Log(n+3)-1)
+}
