@@ -2,7 +2,7 @@
 
   ray_driver.py [OPTIONS] eval GAME [eval's flags]
   ray_driver.py [OPTIONS] sweep GAME --vary KEY=A,B --out DIR [sweep's flags]
-  ray_driver.py [OPTIONS] expert GAME [train's flags]
+  ray_driver.py [OPTIONS] train|alphazero|imitate|expert GAME [train's flags]
 
 The program and the files that the flags name travel with the tasks, so the machines need no shared disk.
 """
@@ -252,10 +252,11 @@ def read_job(pipe: IO[bytes]) -> bytes:
     return pipe.read(struct.unpack("<Q", header)[0]) if len(header) == 8 else b""
 
 
-def expert(cluster: Cluster, options: argparse.Namespace) -> None:
+def train(cluster: Cluster, options: argparse.Namespace) -> None:
     """Trains here, with each round's games played on the cluster."""
     shares = options.shares or cluster.cores
-    command = [options.program, "train", "--algo=expert", *options.arguments, f"--delegate={shares}"]
+    algorithm = [] if options.verb == "train" else [f"--algo={options.verb}"]
+    command = [options.program, "train", *algorithm, *options.arguments, f"--delegate={shares}"]
     collects = [["collect", f"--share={i + 1}/{shares}"] for i in range(shares)]
     with start_here(command) as trainer:
         assert trainer.stdin and trainer.stdout
@@ -268,7 +269,7 @@ def expert(cluster: Cluster, options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    verbs = {"eval": evaluate, "sweep": sweep, "expert": expert}
+    verbs = {"eval": evaluate, "sweep": sweep} | dict.fromkeys(["train", "alphazero", "imitate", "expert"], train)
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--address", help="of the cluster, such as auto or HOST:6379")
     parser.add_argument("--program", default=os.environ.get("DASHGYM", "dashgym"), help="built for the cluster")

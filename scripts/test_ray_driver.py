@@ -96,7 +96,16 @@ def test_a_search_is_the_local_one_with_a_long_tmpdir_and_ray_in_the_users_home(
     assert weights(there[0]["runs"][0]) == weights(here[0]["runs"][0])
 
 
-def test_expert_iteration_learns_the_same_weights():
-    assert drive(f"--shares 3 expert {SMALL} --out there").wait() == 0
-    local(f"train {SMALL} --algo expert --out here")
+@pytest.mark.parametrize(
+    ("algorithm", "flags"),
+    [
+        ("expert", SMALL),
+        ("imitate", f"{SMALL} --horizon 64 --teacher teacher"),
+        ("alphazero", "connect4 --steps 512 --envs 16 --hidden 32 --validation-seeds 2 --workers 1"),
+    ],
+)
+def test_training_learns_the_same_weights(algorithm, flags):
+    local(f"train {SMALL} --out teacher")
+    assert drive(f"--shares 3 {algorithm} {flags} --out there").wait() == 0
+    local(f"train {flags} --algo {algorithm} --out here")
     assert weights("there") == weights("here")

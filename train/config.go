@@ -142,7 +142,7 @@ func layered(game env.Definition, texts ...string) Config {
 		Envs: 256, Horizon: 32, Epochs: 1, Batch: 1024,
 		LearningRate: 0.002, Entropy: 0.02, FinalEntropy: 0.004,
 		Gamma: 0.99, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5,
-		Optimiser: "soap", Beta2: 0.99, WeightDecay: 0.05, NormaliseValue: true, FatalDepth: 2,
+		Optimiser: "adam", Beta2: 0.999, NormaliseValue: true, FatalDepth: 2,
 		LabelShare: 0.5, LabelTemperature: 4, SearchWidth: 2, SearchDepth: 3,
 		Simulations: 32, Openings: 4, Buffer: 300_000, Reuse: 8,
 		TeacherShare: 0.5, Nodes: 200_000, RangeShare: 0.9, Success: 1,

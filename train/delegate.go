@@ -42,6 +42,11 @@ func Collect(job []byte, share, shares int) ([]byte, error) {
 		return nil, err
 	}
 	config.Workers = 1
+	remove, err := config.unpackLesson(saved)
+	defer remove()
+	if err != nil {
+		return nil, err
+	}
 	t, err := prepare(game, &config, saved, nil)
 	if err != nil {
 		return nil, err
@@ -74,8 +79,11 @@ func (t *trainer) valueIsScaled() bool {
 	return t.config.NormaliseValue && (t.config.From == "" || t.state.Returns.Weight > 0)
 }
 
-func (t *trainer) job() ([]byte, error) {
+func (t *trainer) job() (job []byte, err error) {
 	players := *t
+	if players.state.Lesson, err = t.config.packLesson(); err != nil {
+		return nil, err
+	}
 	players.state.Magnet, players.state.Average, players.state.Exploiters = nil, nil, nil // only learning needs them
 	if _, ok := t.algorithm.(*alphaZero); ok {                                            // its buffer is large, and is of no use in playing
 		players.algorithm, players.state.Algorithm = nil, nil

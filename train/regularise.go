@@ -12,7 +12,7 @@ package train
 
 // hiddenDefaults are for games with hidden information. They were measured on Leduc poker: see docs/results.md.
 const hiddenDefaults = `{"self_share": 1, "past_share": 0, "magnet": 0.4, "barrier": 0.04, "final_barrier": 0.006, "average": 0.6,
-	"entropy": 0.01, "final_entropy": 0, "optimiser": "adam", "beta2": 0.999, "weight_decay": 0}`
+	"entropy": 0.01, "final_entropy": 0}`
 
 // regulariser moves the magnet, and returns what adds both terms to a loss for some samples. It returns nil if they
 // have no weight, or against fixed opponents alone, where they would only slow the learner.

@@ -103,7 +103,7 @@ func TestAnExploitersGainIsNearTheExactOne(t *testing.T) {
 	// The learner makes one update, and so still plays nearly at random.
 	config.Steps, config.Envs, config.Horizon, config.Batch, config.Workers = 1, 256, 32, 512, 1
 	config.ExploiterSteps, config.ExploiterEffort, config.ExploiterFresh = 16*256*32, 16, true
-	config.LearningRate = 0.01
+	config.LearningRate, config.Lambda = 0.01, 0.9
 	trainUntil(t, dir, game, config, 0)
 	line := logged(t, dir)[0]
 	if gain, exact := line["exploiter_gain"].(float64), line["exploitability"].(float64); gain < 0.85*exact || gain > 1.05*exact {

@@ -46,6 +46,7 @@ type state struct {
 	Exploiters     *exploiters           `json:"exploiters,omitempty"`
 	Returns        returnStatistics      `json:"returns"`
 	Algorithm      []byte                `json:"algorithm,omitempty"`
+	Lesson         *lesson               `json:"lesson,omitempty"` // only in a job
 	Validation     validationSchedule    `json:"validation"`
 	Unlogged       *unlogged             `json:"unlogged,omitempty"`
 	Logs           rundir.LogSizes       `json:"logs"`

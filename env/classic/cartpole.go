@@ -23,7 +23,6 @@ func CartPole() env.Definition {
 		New: func(settings env.Settings) (env.Game, error) {
 			return new(cartPole), env.Options(nil).Check(settings)
 		},
-		Trainer: `{"optimiser": "adam", "beta2": 0.999, "weight_decay": 0}`, // it is solved as soon, and a step costs less
 	}
 }
 

@@ -25,7 +25,8 @@ func define(id string) (env.Definition, error) {
 		Summary:     "a Gymnasium environment; --set gives its keywords",
 		AnySettings: true,
 		// Steps in Python are dear, and nothing is known of the rewards: update often, and keep exploring.
-		Trainer: `{"envs": 64, "horizon": 64, "batch": 512, "lambda": 0.95, "entropy_floor": 0.8}`,
+		Trainer: `{"envs": 64, "horizon": 64, "batch": 512, "lambda": 0.95, "entropy_floor": 0.8,
+			"optimiser": "soap", "beta2": 0.99, "weight_decay": 0.05}`,
 		New: func(settings env.Settings) (env.Game, error) {
 			p, err := openPool(id, settings)
 			if err != nil {

@@ -25,7 +25,7 @@ func Definition() env.Definition {
 		},
 		Options:  slices.Clone(options),
 		Training: env.Settings{"patience": "50"},
-		Trainer: `{"learning_rate": 0.004, "final_entropy": 0.001, "weight_decay": 0.1, "fatal_weight": 0.1,
+		Trainer: `{"optimiser": "soap", "beta2": 0.99, "learning_rate": 0.004, "final_entropy": 0.001, "weight_decay": 0.1, "fatal_weight": 0.1,
 			"success_metric": "butterflies_killed", "ranges": {"width": "10..40", "height": "10..22", "butterflies": "1..3"}}`,
 		Stages:        stages(),
 		OfficialSeeds: slices.Clone(officialSeeds),

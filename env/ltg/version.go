@@ -51,6 +51,14 @@ func (g *Game) Version(n int) (view env.Game, offset int) {
 	return v, n * versionStride
 }
 
+// Translate implements [env.Translator] for the macros of the game's own version.
+func (g *Game) Translate(_, move int, _ []bool) int {
+	if version, macro := g.macroOf(move); version == g.version && !g.isRaw() {
+		return macro
+	}
+	return -1
+}
+
 // macroOf returns the macro that an action stands for, or a version of 0 if it is a single move.
 func (g *Game) macroOf(action int) (version, macro int) {
 	version, macro = action/versionStride, action%versionStride

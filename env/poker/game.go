@@ -47,7 +47,7 @@ func Definition() env.Definition {
 			"entropy": 0.03, "final_entropy": 0.005, "opponents": ["tight", "caller", "raiser", "fifty", "folder"],
 			"self_share": 0.1, "past_share": 0.15, "learner_share": 0.3, "freeze_every": 4000000,
 			"inputs": ["features", "values"], "set": {"reward": "equity"},
-			"optimiser": "adam", "beta2": 0.999, "weight_decay": 0, "magnet": 0, "barrier": 0, "final_barrier": 0, "average": 0,
+			"magnet": 0, "barrier": 0, "final_barrier": 0, "average": 0,
 			"validation_seeds": 3000}`,
 		HiddenInformation: true,
 		MaxSteps:          math.MaxInt32, // the blinds end every game, but with deep stacks a hand can have millions of raises
