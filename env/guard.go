@@ -17,7 +17,7 @@ import (
 // DefaultMaxSteps is the step at which an episode is cut off, unless [Definition.MaxSteps] gives another.
 const DefaultMaxSteps = 100_000
 
-// ErrUnplayable, wrapped in an error of Reset, says that this seed gives no level, though others may.
+// ErrUnplayable is wrapped in an error of Reset to say that this seed gives no level, though others may.
 // Training then draws another seed.
 var ErrUnplayable = errors.New("no playable level")
 

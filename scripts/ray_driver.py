@@ -29,7 +29,17 @@ from pathlib import Path
 from typing import IO, Any
 
 RETRIES = 5  # of a task whose worker is lost
-FILE_FLAGS = {"--agent", "-a", "--against", "--levels", "--config", "--from", "--opponents", "--teacher", "--demonstrations"}
+FILE_FLAGS = {
+    "--agent",
+    "-a",
+    "--against",
+    "--levels",
+    "--config",
+    "--from",
+    "--opponents",
+    "--teacher",
+    "--demonstrations",
+}
 # Ray's sockets lie about 80 bytes below the folder for temporary files, and a socket's path may have only 103.
 MAX_TEMP_BYTES = 23
 

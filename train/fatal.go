@@ -14,7 +14,7 @@ import (
 const (
 	// leastProbed is the least probability for which a move is tried. The loss has little to say below it.
 	leastProbed = 0.002
-	// fatalMargin is where the loss levels off: it hardly pushes a log probability below minus this.
+	// fatalMargin is where the loss levels off: it hardly pushes the log odds below minus this.
 	fatalMargin = 5
 	// maxFatalActions is the number of bits in [Sample.Fatal].
 	maxFatalActions = 64
@@ -35,15 +35,21 @@ func checkFatal(game env.Game) error {
 	return nil
 }
 
-// fatalLoss is weight times softplus(log p + margin), summed over the fatal moves.
-func fatalLoss(fatal uint64, weight float32, p *Prediction) (loss float32) {
-	for ; fatal != 0; fatal &= fatal - 1 {
-		action := bits.TrailingZeros64(fatal)
-		odds := math.Exp(float64(p.LogProbs[action] + fatalMargin))
-		loss += weight * float32(math.Log1p(odds))
-		p.AddLogProbGradient(action, weight*float32(odds/(1+odds)))
+// fatalLoss is weight times softplus(margin + the log odds of making a fatal move). With the log probability in place of
+// the odds, its gradient would vanish just where the policy is sure of a fatal move.
+func fatalLoss(fatal uint64, weight float32, p *Prediction) float32 {
+	const least = 1e-30
+	sums := [2]float32{least, least} // of the safe moves' probabilities, and of the fatal ones'
+	for action, prob := range p.Probs {
+		sums[fatal>>action&1] += prob
 	}
-	return loss
+	odds := float64(sums[1]) / float64(sums[0]) * math.Exp(fatalMargin)
+	slope := weight * float32(odds/(1+odds))
+	slopes := [2]float32{-slope / sums[0], slope / sums[1]}
+	for action, prob := range p.Probs {
+		p.Gradient[action] += slopes[fatal>>action&1] * prob
+	}
+	return weight * float32(math.Log1p(odds))
 }
 
 // A fatalFinder marks the moves after which, whatever the player does, the episode ends within a few more steps and
@@ -71,29 +77,32 @@ func (f *fatalFinder) Label(decisions []Decision) {
 	for _, d := range decisions {
 		value := d.Sample.Value
 		f.seat, f.bar = d.Seat, min(value/2, value*2)
-		var probed, fatal uint64
+		var likely, unlikely uint64
 		for action, p := range d.Probs {
-			if p < leastProbed {
-				continue
-			}
-			if probed |= 1 << action; f.isFatal(d.Game, action, 0, 0) {
-				fatal |= 1 << action
+			if p >= leastProbed {
+				likely |= 1 << action
+			} else if d.Sample.Legal[action] {
+				unlikely |= 1 << action
 			}
 		}
-		if fatal != 0 && (fatal != probed || f.canEscape(d, probed)) {
+		fatal := f.fatalAmong(d.Game, likely)
+		if fatal == 0 {
+			continue
+		}
+		// The loss raises the other moves, so now those have to be tried too.
+		if fatal |= f.fatalAmong(d.Game, unlikely); fatal != likely|unlikely {
 			d.Sample.Fatal = fatal
 		}
 	}
 }
 
-// canEscape tries the legal moves that were too unlikely to be probed.
-func (f *fatalFinder) canEscape(d Decision, probed uint64) bool {
-	for action, legal := range d.Sample.Legal {
-		if legal && probed&(1<<action) == 0 && !f.isFatal(d.Game, action, 0, 0) {
-			return true
+func (f *fatalFinder) fatalAmong(game env.Game, actions uint64) (fatal uint64) {
+	for ; actions != 0; actions &= actions - 1 {
+		if action := bits.TrailingZeros64(actions); f.isFatal(game, action, 0, 0) {
+			fatal |= 1 << action
 		}
 	}
-	return false
+	return fatal
 }
 
 // isFatal plays a move on a copy, depth steps after the decision, when the player has been paid so much since.

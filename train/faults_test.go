@@ -114,7 +114,7 @@ func TestAGamesFaultsAreNamedAndLeaveTheRun(t *testing.T) {
 	for want, fault := range map[string]func(*echo, []float32){
 		"step 18: the reward of seat 0 is NaN": func(_ *echo, rewards []float32) { rewards[0] = float32(math.NaN()) },
 		"step 20: the score of seat 0 is +Inf": func(e *echo, _ []float32) { e.score = math.Inf(1) },
-		"step 18: panic in train.":             func(_ *echo, rewards []float32) { rewards[len(rewards)] = 1 },
+		"step 18: panic in train.":             func(_ *echo, rewards []float32) { rewards[99] = 1 },
 	} {
 		dir, game := t.TempDir(), echoGame(echo{fault: func(e *echo, rewards []float32) {
 			if e.step == 18 && e.seed >= env.FirstTrainingSeed {

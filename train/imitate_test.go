@@ -168,7 +168,11 @@ func TestBaselinesWithMovesOfTheirOwnTeach(t *testing.T) {
 			config.Set = env.Settings{"players": "2", "time": "50"}
 		}
 		trainUntil(t, dir, game, config, 0)
-		if line := logged(t, dir)[7]; line["labelled"].(float64) < 0.9 || line["agreement"].(float64) < 0.6 {
+		least := 0.6
+		if game.Name == ltg.Name { // which has many more actions
+			least = 0.4
+		}
+		if line := logged(t, dir)[7]; line["labelled"].(float64) < 0.9 || line["agreement"].(float64) < least {
 			t.Errorf("%s: %v", teacher, line)
 		}
 	}

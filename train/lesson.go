@@ -40,8 +40,11 @@ func (c *Config) unpackLesson(job *checkpoints.Checkpoint) (remove func(), err e
 	var packed struct {
 		Lesson *lesson `json:"lesson"`
 	}
-	if c.Teacher+c.Demonstrations == "" || json.Unmarshal(job.Trainer, &packed) != nil || packed.Lesson == nil {
-		return func() {}, nil // a damaged state is reported when it is restored
+	if c.Teacher+c.Demonstrations != "" {
+		_ = json.Unmarshal(job.Trainer, &packed) // a damaged state is reported when it is restored
+	}
+	if packed.Lesson == nil {
+		return func() {}, nil
 	}
 	dir, err := os.MkdirTemp("", "dashgym-lesson")
 	if err != nil {

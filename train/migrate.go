@@ -12,9 +12,8 @@ import (
 
 // dropLaterSettings switches off all that version 1 did not have.
 func (c *Config) dropLaterSettings() {
-	if c.Version > 1 { // a game's defaults may ask for a reward that it did not have then
-		c.Set = c.Set.With(nil)
-		delete(c.Set, env.RewardOption.Name)
+	if c.Version > 1 { // the game's defaults had no settings then
+		c.Set = env.Settings{}
 	}
 	for field, value := range reflect.ValueOf(c).Elem().Fields() {
 		if field.Tag.Get("since") != "" {

@@ -48,6 +48,7 @@ func Exists(dir string) bool { return rundir.Exists(dir) }
 // SavedConfig returns the settings of the run in dir.
 func SavedConfig(dir string, game env.Definition) (Config, error) {
 	config := DefaultConfig(game)
+	config.Set = env.Settings{} // the file's would be added to those of the defaults
 	err := config.Read(filepath.Join(dir, rundir.ConfigFile))
 	config.dropIgnoredSettings(game)
 	return config, err

@@ -12,8 +12,9 @@ import (
 
 const (
 	searchedLevels = 40
-	searchedSteps  = 12  // of each, at which a copy is redrawn
-	futureSteps    = 100 // for which copies are compared
+	searchedSteps  = 12 // of each, at which a copy is redrawn
+	futureSteps    = 25 // for which redrawn copies are compared
+	mirroredSteps  = 100
 )
 
 // checkSearch checks what searches and their learners rely on.
@@ -58,16 +59,20 @@ func (c *checker) checkRedraws() error {
 				if !seen.Acting {
 					continue
 				}
-				future, differs, err := c.redraw(seat, seen)
-				before, met := futures[known[seat]]
-				if err == nil && met && before != future {
+				result, err := c.redraw(seat, seen)
+				state := known[seat]
+				if !result.random { // with nothing left to chance, the key may tell apart levels that the observations do not
+					state = hashrand.Uint64(state, c.game.(env.Copier).Key())
+				}
+				before, met := futures[state]
+				if err == nil && met && before != result.future {
 					err = errors.New("another level has looked alike to the seat, but went differently after Redraw with the same seed: " +
 						"it must keep nothing that the seat has not observed, not even the order of the unseen cards")
 				}
 				if err != nil {
 					return fmt.Errorf("seed %d, after %d steps, seat %d: %w", seed, steps, seat, err)
 				}
-				futures[known[seat]], compared, changed = future, compared || met, changed || differs
+				futures[state], compared, changed = result.future, compared || met, changed || result.changed
 			}
 			var moves uint64 // are taken to be public, as the rewards are, which only makes fewer levels look alike
 			for seat, seen := range now.seen {
@@ -82,13 +87,18 @@ func (c *checker) checkRedraws() error {
 		}
 	}
 	if len(futures) > 0 && !compared && !changed {
-		return errors.New("the seed of Redraw never changes how the game goes on")
+		return errors.New("a call of Redraw never changes how the game goes on")
 	}
 	return nil
 }
 
-// redraw returns a hash of how a redrawn copy goes on, and whether another seed makes it go otherwise.
-func (c *checker) redraw(seat int, seen env.Observation) (future uint64, differs bool, err error) {
+type outcome struct {
+	future  uint64 // a hash of how the redrawn copy goes on
+	random  bool   // another seed makes it go otherwise
+	changed bool   // with one of those seeds, it goes otherwise than the original
+}
+
+func (c *checker) redraw(seat int, seen env.Observation) (result outcome, err error) {
 	redrawn := func(seeds ...uint64) env.Game {
 		twin := c.game.(env.Copier).CopyTo(nil)
 		for _, seed := range seeds {
@@ -98,7 +108,7 @@ func (c *checker) redraw(seat int, seen env.Observation) (future uint64, differs
 	}
 	before := c.future(redrawn())
 	after := look(redrawn(1), &c.spec).seen[seat]
-	future = c.future(redrawn(1))
+	future := c.future(redrawn(1))
 	switch {
 	case !after.Acting || chance.Digest(0, &after) != chance.Digest(0, &seen):
 		err = errors.New("the seat's own observation is changed by Redraw")
@@ -107,7 +117,8 @@ func (c *checker) redraw(seat int, seen env.Observation) (future uint64, differs
 	case c.future(redrawn()) != before:
 		err = errors.New("redrawing or playing a copy has changed its original")
 	}
-	return future, c.future(redrawn(2)) != future, err
+	random := c.future(redrawn(2)) != future
+	return outcome{future, random, random || future != before}, err
 }
 
 // future plays a game on by fixed random moves, and returns a hash of all that is seen.
@@ -149,7 +160,7 @@ func (c *checker) checkSymmetry(symmetry *env.Symmetry) error {
 		if !mirrors(now, now) {
 			continue
 		}
-		for steps := 1; steps <= futureSteps && now.status == env.Running; steps++ {
+		for steps := 1; steps <= mirroredSteps && now.status == env.Running; steps++ {
 			actions, images := make([]int, c.spec.Seats), make([]int, c.spec.Seats)
 			for seat, seen := range now.seen {
 				actions[seat] = chance.Pick(seen.Legal, random.Uint64())

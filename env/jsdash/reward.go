@@ -9,8 +9,9 @@ import (
 const (
 	// rewardScale brings a game's rewards to a size that suits a value head.
 	rewardScale = 100
-	// frameCost is what each frame costs in the outlook reward. A discounted learner would otherwise put off its losses.
-	frameCost = 0.1
+	// frameCost is what each frame costs in the outlook reward, so that a learner gets on with it. It is best learned with
+	// hardly any discount, since a discount pays for putting off losses.
+	frameCost = 0.2
 )
 
 type rewardShaping struct {

@@ -20,9 +20,10 @@ func started(settings env.Settings, seed uint64) *Game {
 	return game.(*Game)
 }
 
-func (g *Game) answer(action int) ([]float32, env.Status) {
+func (g *Game) answer(action int) []float32 {
 	rewards := make([]float32, g.spec.Seats)
-	return rewards, g.Step(slices.Repeat([]int{action}, g.spec.Seats), rewards)
+	g.Step(slices.Repeat([]int{action}, g.spec.Seats), rewards)
+	return rewards
 }
 
 func (g *Game) values() []float32 {
@@ -121,7 +122,7 @@ func TestEquityTakesLuckOutOfTheRewardOnly(t *testing.T) {
 		pair := [2]*Game{started(env.Settings{"seats": "3"}, seed), started(env.Settings{"seats": "3", "reward": "equity"}, seed)}
 		for i, g := range pair {
 			for g.table.Round == 0 && !g.table.Over() {
-				rewards, _ := g.answer(allIn)
+				rewards := g.answer(allIn)
 				if first[i] += float64(rewards[0]); math.Abs(float64(rewards[0]+rewards[1]+rewards[2])) > 1e-5 {
 					t.Fatalf("seed %d: the rewards %v do not add up to 0", seed, rewards)
 				}

@@ -93,5 +93,5 @@ func (m *Maze) Score(int) float64 { return m.score }
 // CopyTo implements [env.Copier].
 func (m *Maze) CopyTo(env.Game) env.Game { return new(*m) }
 
-// Key implements [env.Copier].
-func (m *Maze) Key() uint64 { return uint64(m.room) }
+// Key implements [env.Copier]. It includes the seed, since all players may know the signs in advance.
+func (m *Maze) Key() uint64 { return hashrand.Uint64(m.seed, uint64(m.room)) }

@@ -25,9 +25,11 @@ func adamStep(rate float64, t int) kernel.AdamStep {
 	}
 }
 
+const rows, cols = 20, 32 // of the valley
+
 // valley is a quadratic loss that is 300 times as steep where all of a column's weights move together, and as steep
 // again where a row's do. Inputs and outputs that are correlated make such a loss.
-func valley(weights []float32, rows, cols int) (loss float64, grad []float32) {
+func valley(weights []float32) (loss float64, grad []float32) {
 	grad = slices.Clone(weights)
 	steepen := func(lines, length int, lineOf func(i int) int) {
 		means := make([]float32, lines)
@@ -44,20 +46,20 @@ func valley(weights []float32, rows, cols int) (loss float64, grad []float32) {
 }
 
 func TestSOAPCrossesANarrowValleyFasterThanAdam(t *testing.T) {
-	const rows, cols, steps = 20, 32, 100
+	const steps = 100
 	random := rand.New(rand.NewPCG(1, 1))
 	ours := numbers(random, rows*cols)
 	plain, m, v := slices.Clone(ours), make([]float32, len(ours)), make([]float32, len(ours))
 	s := New(rows, cols)
 	for i := 1; i <= steps; i++ {
 		step := adamStep(0.1*float64(steps-i)/steps, i)
-		_, grad := valley(ours, rows, cols)
+		_, grad := valley(ours)
 		s.Step(ours, grad, step, i)
-		_, grad = valley(plain, rows, cols)
+		_, grad = valley(plain)
 		kernel.Adam(plain, m, v, grad, &step)
 	}
-	loss, _ := valley(ours, rows, cols)
-	adams, _ := valley(plain, rows, cols)
+	loss, _ := valley(ours)
+	adams, _ := valley(plain)
 	if !(loss < adams/10) {
 		t.Errorf("SOAP reaches %g and Adam %g", loss, adams)
 	}
