@@ -36,6 +36,9 @@ func (c Contest) searcher(checkpoint *checkpoints.Checkpoint, fallback agents.Ag
 		network, method = checkpoint.Network, "search with the network"
 	}
 	planner := search.Agent{Fallback: fallback, Budget: c.budget(options)}
+	if checkpoint != nil {
+		planner.Trained = trained.Set.With(nil)
+	}
 	own := c.Strategy != nil && options.Strategy != Learned
 	switch {
 	case options.Strategy != "" && options.Strategy != Own && options.Strategy != Learned:
@@ -53,7 +56,7 @@ func (c Contest) searcher(checkpoint *checkpoints.Checkpoint, fallback agents.Ag
 	var agent agents.Agent
 	err := c.Try(options.Settings, func(game env.Game) error {
 		if network != nil && options.Simulations == 0 && canPlan(game) {
-			planner.Strategy = search.Widening(network, trained.Gamma)
+			planner.Strategy = search.Refining(network, trained.Gamma)
 			agent = planner
 			return nil
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/dashgym/dashgym/agents"
 	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/env"
+	"github.com/dashgym/dashgym/env/jsdash"
 	"github.com/dashgym/dashgym/eval"
 	"github.com/dashgym/dashgym/internal/toy"
 )
@@ -42,15 +43,68 @@ func TestSearchSolvesAnyGameThatCanBeCopiedWithinItsBudget(t *testing.T) {
 	}
 }
 
-func TestWideningServesAnyGame(t *testing.T) {
+func TestTheLearnedStrategiesServeAnyGameAndEndWithNoBudget(t *testing.T) {
 	network, err := nn.New(nn.Shape{Features: toy.Doors + 9, Hidden: []int{16}, Actions: toy.Doors}, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
-	agent := Agent{Strategy: Widening(network, 0.99), Fallback: agents.Random()}
-	result, err := eval.Run(t.Context(), eval.Local{Game: toy.Definition(), Bot: eval.Resident(agent)}, eval.ValidationLevels(5), 1)
-	if err != nil || result.Mean != 1 {
-		t.Errorf("%+v, %v", result, err)
+	for name, strategy := range map[string]func(*Plan) Strategy{"widening": Widening(network, 0.99), "refining": Refining(network, 0.99)} {
+		agent := Agent{Strategy: strategy, Fallback: agents.Random()}
+		result, err := eval.Run(t.Context(), eval.Local{Game: toy.Definition(), Bot: eval.Resident(agent)}, eval.ValidationLevels(5), 1)
+		if err != nil || result.Mean != 1 {
+			t.Errorf("%s: %+v, %v", name, result, err)
+		}
+	}
+}
+
+func TestRefiningGoesOnFromItsLinesAndImprovesThem(t *testing.T) {
+	game, _ := jsdash.New(env.Settings{"butterflies": "0", "frames": "60", "dirt": "8", "diamond": "1"})
+	network, err := nn.New(nn.Shape{Features: game.Spec().Features, Hidden: []int{16}, Actions: jsdash.Moves}, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var first, final float64
+	var passes, resumed int
+	for seed := range uint64(3) {
+		if err := game.Reset(env.Level{Seed: seed}); err != nil {
+			t.Fatal(err)
+		}
+		var scores []float64
+		Agent{Budget: Budget{Nodes: 20_000}, Strategy: func(plan *Plan) Strategy {
+			next := Refining(network, 0.99)(plan)
+			return func(plan *Plan, last *Beam) *Pass {
+				scores = append(scores, plan.Score)
+				pass := next(plan, last)
+				if passes++; len(pass.Prefix) > 0 {
+					resumed++
+				}
+				return pass
+			}
+		}}.Think(game)
+		first, final = first+scores[2], final+scores[len(scores)-1]
+	}
+	if final <= first || resumed < passes/2 {
+		t.Errorf("%v after two passes and %v in the end; %d of %d passes began within a line", first, final, resumed, passes)
+	}
+}
+
+func TestASearchCountsTheRewardsThatItsNetworkWasTrainedOn(t *testing.T) {
+	game, _ := jsdash.New(nil)
+	if err := game.Reset(env.Level{}); err != nil {
+		t.Fatal(err)
+	}
+	waiting := func(game env.Game) float32 {
+		rewards := make([]float32, 1)
+		game.(env.Copier).CopyTo(nil).Step([]int{int(jsdash.Stay)}, rewards)
+		return rewards[0]
+	}
+	var searched float32
+	Agent{Trained: env.Settings{"reward": "outlook"}, Strategy: func(plan *Plan) Strategy {
+		searched = waiting(plan.Root)
+		return func(*Plan, *Beam) *Pass { return nil }
+	}}.Think(game)
+	if played := waiting(game); searched >= 0 || played != 0 { // only the outlook charges for time
+		t.Errorf("a frame earns %v in the search and %v in the game", searched, played)
 	}
 }
 
