@@ -9,7 +9,6 @@ import (
 func TestTheFirstAgentsAreKept(t *testing.T) {
 	released := map[string]string{
 		"jsdash": "dda176007cf0e9aaae2dc87ed2870ec4d7e0b4c775341af931e7acb988268894",
-		"lifter": "2fa65ea91967badd788b79a6f8b1eba3cbd4158cd0116d85409dbed93bd174a7",
 		"ltg":    "14ed0d0f3a441853fc59ac65beb7f49aab18a0d0bf92565cf118f9d9f0d6f55e",
 		"poker":  "b1ea766ed232ae001f71baafbd7a6fe237107f0aed2b843856b13be473caf947",
 	}

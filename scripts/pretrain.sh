@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains a game's shipped agent from nothing. Run it again to go on after an interruption.
+# Trains a game's shipped agent. Run it again to go on after an interruption.
 # Usage: scripts/pretrain.sh GAME [DIRECTORY]
 set -euo pipefail
 cd "$(dirname "$0")/.."
