@@ -39,10 +39,11 @@ def inputs(observations: dict[str, Any], info: dict[str, Any]) -> list[Tensor]:
 def train(steps: int) -> list[float]:
     """Returns the mean score of the latest episodes after each update."""
     torch.manual_seed(1)
-    settings = {"window": 7, "patience": 50, "reward": "score"}
+    side = 7
+    settings = {"window": side, "patience": 50, "reward": "score"}
     games = dashgym.VectorEnv("jsdash", GAMES, view=["window", "values"], settings=settings)
     assert isinstance(games.single_action_space, gymnasium.spaces.Discrete)
-    agent = Agent(games.codes, settings["window"], len(games.value_names), int(games.single_action_space.n))
+    agent = Agent(games.codes, side, len(games.value_names), int(games.single_action_space.n))
     optimiser = torch.optim.Adam(agent.parameters(), 0.002)
     seen, scores, curve = inputs(*games.reset(seed=1)), deque([0.0], 200), []
 

@@ -18,17 +18,29 @@ def evaluate(game, agent, *flags):
     return json.loads(subprocess.check_output([find(), "eval", game, "--agent", agent, "--json", *flags]))
 
 
-@pytest.mark.parametrize("game", ["jsdash", "lifter", "poker", "ltg"])
-def test_a_checkpoint_plays_the_same_games_in_pytorch(game):
-    network = Network.load(PRETRAINED / f"{game}.safetensors")
-    with dashgym.Env(game) as env:
-        for episode in evaluate(game, "pretrained", "--seeds=1-3", "--moves=likeliest")["episodes"]:
-            features, info = env.reset(options={"level": episode["seed"]})
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("jsdash", {}),
+        ("lifter", {}),
+        ("poker.v1", {}),
+        ("poker", {"view": ["features", "values"]}),
+        ("ltg.v1", {}),
+        ("ltg", {"settings": {"feature_version": 2}}),
+    ],
+)
+def test_a_checkpoint_plays_the_same_games_in_pytorch(name, options):
+    game, path = name.removesuffix(".v1"), PRETRAINED / f"{name}.safetensors"
+    network = Network.load(path)
+    with dashgym.Env(game, **options) as env:
+        for episode in evaluate(game, path, "--seeds=1-3", "--moves=likeliest")["episodes"]:
+            seen, info = env.reset(options={"level": episode["seed"]})
             ended, steps = False, 0
             while not ended:
-                logits = network(torch.tensor(features[None]))[0][0]
+                inputs = [seen["features"], seen["scalars"]] if "view" in options else [seen]
+                logits = network(*(torch.tensor(view[None]) for view in inputs))[0][0]
                 action = logits.masked_fill(torch.tensor(info["action_mask"] == 0), -torch.inf).argmax()
-                features, _, ended, _, info = env.step(int(action))
+                seen, _, ended, _, info = env.step(int(action))
                 steps += 1
             assert info["score"] == episode["score"]
             assert "seat" in episode or steps == episode["steps"]
