@@ -8,11 +8,12 @@ import (
 )
 
 // BenchmarkUpdate is for profiling. A trained network plays longer games, and has sharper probabilities, than a new one.
+// It has as many workers as -cpu says.
 func BenchmarkUpdate(b *testing.B) {
 	for name, from := range map[string]string{"new": "", "trained": checkpoints.PretrainedName} {
 		b.Run(name, func(b *testing.B) {
 			config := DefaultConfig(jsdash.Definition())
-			config.Workers, config.Curriculum, config.From, config.LearningRate = 1, "none", from, 0.0003
+			config.Curriculum, config.From, config.LearningRate = "none", from, 0.0003
 			t := must(newTrainer(jsdash.Definition(), &config, nil))
 			for b.Loop() {
 				if _, _, err := t.iterate(); err != nil {
