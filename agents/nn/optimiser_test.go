@@ -107,8 +107,8 @@ func TestSOAPLowersTheLossFasterThanAdam(t *testing.T) {
 	for _, method := range []string{"adam", "soap"} {
 		network, _ := New(shape, 1)
 		o := newTestOptimiser(t, network, OptimiserConfig{Method: method, Beta2: 0.99})
-		for range 100 {
-			stepWith(t, o, batch, testLoss, 0.03)
+		for i := range 100 { // at a steady rate, the last loss would be mostly noise
+			stepWith(t, o, batch, testLoss, 0.03*float64(100-i)/100)
 		}
 		losses[method] = stepwiseCost(NewEvaluator(network), batch)
 	}

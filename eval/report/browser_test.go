@@ -209,7 +209,7 @@ func TestReportsInABrowser(t *testing.T) {
 		b.click(".falls button")
 		b.agreesWithTrace("poker")
 		b.want(`/you .* to act/.test($('.board pre').textContent)`, true)
-		b.do(chromedp.KeyEvent("."))
+		b.do(chromedp.KeyEvent(kb.Home + ".")) // from the start, since the fall may be its last decision
 		b.agreesWithTrace("poker")
 	})
 	t.Run("a user's game with no picture", func(t *testing.T) {
