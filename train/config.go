@@ -61,6 +61,7 @@ type Config struct {
 	NormaliseValue    bool    `json:"normalise_value" since:"2" help:"scale the value's targets by their running mean and deviation, so that rewards may have any size"`
 	FatalWeight       float64 `json:"fatal_weight" since:"2" range:"0,100" help:"the weight of the loss against fatal moves, which are found on copies of the game"`
 	FatalDepth        int     `json:"fatal_depth" since:"2" range:"0,4" help:"the steps after a move within which an ending is blamed on it"`
+	FatalMargin       float64 `json:"fatal_margin" since:"2" range:"0,20" help:"that loss pushes the log odds of a fatal move down to about minus this"`
 
 	LabelShare       float64 `json:"label_share" range:"0.0001,1" help:"expert: the share of states from which the search runs"`
 	LabelTemperature float64 `json:"label_temperature" range:"1e-6,1e6" help:"expert: the gain, in deviations of the advantages, that doubles an action's probability"`
@@ -142,7 +143,7 @@ func layered(game env.Definition, texts ...string) Config {
 		Envs: 256, Horizon: 32, Epochs: 1, Batch: 1024,
 		LearningRate: 0.002, Entropy: 0.02, FinalEntropy: 0.004,
 		Gamma: 0.99, Lambda: 0.9, Clip: 0.2, ValueWeight: 0.5, MaxGradNorm: 0.5,
-		Optimiser: "adam", Beta2: 0.999, NormaliseValue: true, FatalDepth: 2,
+		Optimiser: "adam", Beta2: 0.999, NormaliseValue: true, FatalDepth: 2, FatalMargin: 5,
 		LabelShare: 0.5, LabelTemperature: 4, SearchWidth: 2, SearchDepth: 3,
 		Simulations: 32, Openings: 4, Buffer: 300_000, Reuse: 8,
 		TeacherShare: 0.5, Nodes: 200_000, RangeShare: 0.9, Success: 1,

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/dashgym/dashgym/agents/nn"
 	"github.com/dashgym/dashgym/env"
 )
 
@@ -12,10 +13,10 @@ import (
 // only when it is played, and the better the policy gets the more seldom that is.
 
 const (
-	// leastProbed is the least probability for which a move is tried. The loss has little to say below it.
-	leastProbed = 0.002
-	// fatalMargin is where the loss levels off: it hardly pushes the log odds below minus this.
-	fatalMargin = 5
+	// leastProbed, times the odds at which the loss levels off, is the least probability for which a move is tried.
+	leastProbed = 0.3
+	// valueDoubt, in deviations of the returns, keeps the value's own errors from making it fatal to give up a lost game.
+	valueDoubt = 0.1
 	// maxFatalActions is the number of bits in [Sample.Fatal].
 	maxFatalActions = 64
 )
@@ -37,13 +38,13 @@ func checkFatal(game env.Game) error {
 
 // fatalLoss is weight times softplus(margin + the log odds of making a fatal move). With the log probability in place of
 // the odds, its gradient would vanish just where the policy is sure of a fatal move.
-func fatalLoss(fatal uint64, weight float32, p *Prediction) float32 {
+func fatalLoss(fatal uint64, weight float32, margin float64, p *Prediction) float32 {
 	const least = 1e-30
 	sums := [2]float32{least, least} // of the safe moves' probabilities, and of the fatal ones'
 	for action, prob := range p.Probs {
 		sums[fatal>>action&1] += prob
 	}
-	odds := float64(sums[1]) / float64(sums[0]) * math.Exp(fatalMargin)
+	odds := float64(sums[1]) / float64(sums[0]) * math.Exp(margin)
 	slope := weight * float32(odds/(1+odds))
 	slopes := [2]float32{-slope / sums[0], slope / sums[1]}
 	for action, prob := range p.Probs {
@@ -56,8 +57,10 @@ func fatalLoss(fatal uint64, weight float32, p *Prediction) float32 {
 // with far less than the network expects. It needs no notion of death from the game: an ending that is a win, or one
 // that no move avoids, is not marked.
 type fatalFinder struct {
-	depth  int
-	copies []env.Game // one for each depth
+	network *nn.Network
+	depth   int
+	least   float32    // the probability from which a move is tried
+	copies  []env.Game // one for each depth
 
 	seat    int
 	bar     float32 // an ending that pays less is fatal
@@ -66,20 +69,22 @@ type fatalFinder struct {
 	rewards []float32
 }
 
-func newFatalFinder(spec env.Spec, depth int) *fatalFinder {
+func newFatalFinder(spec env.Spec, network *nn.Network, depth int, margin float64) *fatalFinder {
 	return &fatalFinder{
-		depth: depth, copies: make([]env.Game, depth+1),
+		network: network, depth: depth, least: float32(leastProbed * math.Exp(-margin)), copies: make([]env.Game, depth+1),
 		choices: spec.Actions, actions: make([]int, spec.Seats), rewards: make([]float32, spec.Seats),
 	}
 }
 
 func (f *fatalFinder) Label(decisions []Decision) {
+	_, deviation := f.network.ValueScale()
 	for _, d := range decisions {
 		value := d.Sample.Value
-		f.seat, f.bar = d.Seat, min(value/2, value*2)
+		// A value below 0 may be mostly losses that an ending only brings forward, so there the bar is close to it.
+		f.seat, f.bar = d.Seat, min(value/2, value*1.15)-valueDoubt*deviation
 		var likely, unlikely uint64
 		for action, p := range d.Probs {
-			if p >= leastProbed {
+			if p >= f.least {
 				likely |= 1 << action
 			} else if d.Sample.Legal[action] {
 				unlikely |= 1 << action

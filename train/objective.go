@@ -10,6 +10,7 @@ import (
 type objective struct {
 	policy                                  Loss
 	valueWeight, entropyWeight, fatalWeight float32
+	fatalMargin                             float64
 	valueMean, valueDeviation               float32 // the units in which the network's raw value is
 	clip                                    float32 // only to count how often a ratio is past it
 }
@@ -17,7 +18,7 @@ type objective struct {
 func newObjective(c *Config, network *nn.Network, policy Loss, done float64) *objective {
 	o := &objective{
 		policy: policy, valueWeight: float32(c.ValueWeight), entropyWeight: float32(c.Entropy + done*(c.FinalEntropy-c.Entropy)),
-		fatalWeight: float32(c.FatalWeight), clip: float32(c.Clip),
+		fatalWeight: float32(c.FatalWeight), fatalMargin: c.FatalMargin, clip: float32(c.Clip),
 	}
 	o.valueMean, o.valueDeviation = network.ValueScale()
 	return o
@@ -84,7 +85,7 @@ func (w *lossWorker) loss(o *objective, s *Sample, entropy, value float32, dLogi
 	valueError := value - (s.Return-o.valueMean)/o.valueDeviation
 	loss = policy + o.valueWeight*valueError*valueError/2 - o.entropyWeight*entropy
 	if s.Fatal != 0 {
-		fatal := fatalLoss(s.Fatal, o.fatalWeight, p)
+		fatal := fatalLoss(s.Fatal, o.fatalWeight, o.fatalMargin, p)
 		loss, w.sums.fatal = loss+fatal, w.sums.fatal+float64(fatal)
 	}
 

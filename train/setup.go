@@ -109,7 +109,9 @@ func (t *trainer) rolloutConfig() rollout.Config {
 		config.Labellers = append(config.Labellers, teacher.NewLabeller)
 	}
 	if c.FatalWeight > 0 {
-		config.Labellers = append(config.Labellers, func(*nn.Network) Labeller { return newFatalFinder(t.spec, c.FatalDepth) })
+		config.Labellers = append(config.Labellers, func(network *nn.Network) Labeller {
+			return newFatalFinder(t.spec, network, c.FatalDepth, c.FatalMargin)
+		})
 	}
 	return config
 }
