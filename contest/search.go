@@ -32,12 +32,9 @@ func (c Contest) searcher(checkpoint *checkpoints.Checkpoint, fallback agents.Ag
 	}
 	var network *nn.Network
 	method, trained := "search alone", c.training(checkpoint)
-	if checkpoint != nil {
-		network, method = checkpoint.Network, "search with the network"
-	}
 	planner := search.Agent{Fallback: fallback, Budget: c.budget(options)}
 	if checkpoint != nil {
-		planner.Trained = trained.Set.With(nil)
+		network, method, planner.Trained = checkpoint.Network, "search with the network", trained.Set.With(nil)
 	}
 	own := c.Strategy != nil && options.Strategy != Learned
 	switch {

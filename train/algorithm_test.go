@@ -73,7 +73,7 @@ func TestEachKindOfInputIsLearnedFrom(t *testing.T) {
 		updates  int64
 		low, top float64
 	}{
-		"values":    {game: classic.CartPole(), updates: 400, low: 150, top: 500}, // random play makes 22
+		"values":    {game: classic.CartPole(), updates: 800, low: 300, top: 500}, // random play makes 22
 		"codes":     {game: toy.Catch(), updates: 250, low: 0.95, top: 1},
 		"channels":  {game: toy.Catch(), set: env.Settings{"grid": "channels"}, updates: 250, low: 0.95, top: 1},
 		"memory":    {game: toy.TMaze(), memory: 16, updates: 300, low: 0.95, top: 1},
