@@ -53,3 +53,17 @@ func TestEachCommandPicksTheCheckpointsVersion(t *testing.T) {
 		t.Error("the exported search plays otherwise")
 	}
 }
+
+func TestANetworkThatCannotTellVersionsApartLearnsTheFirst(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const train = "train lifter --steps 512 --envs 4 --validation-seeds 1 --hidden 16 "
+	for inputs, want := range map[string]float64{"features": 2, "values": 1} {
+		succeed(t, train+"--inputs "+inputs+" --out "+inputs)
+		if got := decode[map[string]any](t, succeed(t, "inspect --json "+inputs))["feature_version"]; got != want {
+			t.Errorf("on %s it learned version %v", inputs, got)
+		}
+	}
+	if status, _, stderr := call(t, train+"--inputs values --set feature_version=2 --out clash"); status == 0 || !strings.Contains(stderr, "same sizes") {
+		t.Errorf("status %d: %s", status, stderr)
+	}
+}

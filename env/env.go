@@ -53,7 +53,7 @@ type Spec struct {
 	Inputs Inputs   // the views that a network sees unless the user picks others; 0 means all that the game offers
 
 	// Versions has the spec of each version of a [Versioner], oldest first. A network is matched to one by its sizes, so
-	// they have to differ in Actions or in the size of every view.
+	// they have to differ in Actions, Features or Values.
 	Versions []Spec
 
 	// Names are for people, in traces and reports. Each list may be left out.

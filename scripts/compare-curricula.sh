@@ -17,7 +17,7 @@ for seed in 1 2 3; do
     flags="--curriculum $curriculum --seed $seed --out $curriculum-$seed"
     if [ "$curriculum" = none ]; then echo "$flags"; else echo "$flags $ranges"; fi
   done
-done | xargs -P "$(getconf _NPROCESSORS_ONLN)" -L 1 ./dashgym train lifter --resume --workers 1 --keep 0 \
+done | xargs -P "$(getconf _NPROCESSORS_ONLN)" -L 1 ./dashgym train lifter --resume --workers 1 --keep 0 --set feature_version=1 \
   --set reward=score --set lambdas=0.1 --set least=1 --steps "$steps" --validate-every $((steps / 8)) --validation-seeds 100 >&2
 ./dashgym plot none-? ranges-? learnability-? --metric validation_score --out "$picture" >&2
 

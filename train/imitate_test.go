@@ -147,7 +147,7 @@ func TestABotTeachesAndItsFailuresAreNamed(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir, config := t.TempDir(), smallImitation(game, 2)
-	config.Teacher = bot
+	config.Teacher, config.Set = bot, env.Settings{env.VersionSetting: "1"} // in which waiting is always legal
 	run := must(Create(dir, game, config))
 	defer run.Close()
 	if err := run.Train(t.Context(), nil); err != nil || !strings.Contains(strings.Join(run.Progress().Warnings, "\n"), "solver failed") {
@@ -163,16 +163,16 @@ func TestBaselinesWithMovesOfTheirOwnTeach(t *testing.T) {
 		"caller": poker.Definition(), "raiser": poker.Definition(),
 		"nearest": shelesnake.Definition(), "gunner": ltg.Definition(),
 	} {
-		dir, config := t.TempDir(), smallImitation(game, 8)
+		updates := int64(8)
+		if game.Name == ltg.Name { // which has many more actions
+			updates = 24
+		}
+		dir, config := t.TempDir(), smallImitation(game, updates)
 		if config.Teacher = teacher; game.Name == shelesnake.Name {
 			config.Set = env.Settings{"players": "2", "time": "50"}
 		}
 		trainUntil(t, dir, game, config, 0)
-		least := 0.6
-		if game.Name == ltg.Name { // which has many more actions
-			least = 0.4
-		}
-		if line := logged(t, dir)[7]; line["labelled"].(float64) < 0.9 || line["agreement"].(float64) < least {
+		if line := logged(t, dir)[updates-1]; line["labelled"].(float64) < 0.9 || line["agreement"].(float64) < 0.6 {
 			t.Errorf("%s: %v", teacher, line)
 		}
 	}

@@ -30,8 +30,16 @@ func (c *Config) pickVersion(game env.Definition, saved *checkpoints.Checkpoint)
 	version := spec.FeatureVersion
 	if saved != nil && saved.Fits(spec) == nil { // and if it does not fit, the trainer says why
 		version = saved.Info.FeatureVersion
-	} else if n := len(spec.Versions); n > 0 && saved == nil && !given && c.Version > 1 {
-		version = spec.Versions[n-1].FeatureVersion
+	} else if n := len(spec.Versions); n > 0 && saved == nil && c.Version > 1 {
+		if !given {
+			version = spec.Versions[n-1].FeatureVersion
+		}
+		recognised := c.recognisedVersion(spec, version)
+		if given && recognised != version {
+			return fmt.Errorf("a network on these inputs has the same sizes in versions %d and %d of %s, and would be played in the first: leave out %s",
+				recognised, version, spec.Name, env.VersionSetting)
+		}
+		version = recognised
 	}
 	switch {
 	case version == spec.FeatureVersion:
@@ -41,4 +49,15 @@ func (c *Config) pickVersion(game env.Definition, saved *checkpoints.Checkpoint)
 		c.Set = c.Set.With(env.Settings{env.VersionSetting: strconv.Itoa(version)})
 	}
 	return nil
+}
+
+// recognisedVersion returns the version in which a new network for the given one would be played. That is an older one
+// if they differ only in a view that the network does not see.
+func (c *Config) recognisedVersion(spec env.Spec, version int) int {
+	inputs, _ := env.ParseInputs(c.Inputs)
+	seen, err := spec.InVersion(version).Using(inputs)
+	if err != nil { // which the trainer reports
+		return version
+	}
+	return c.shape(seen).Version(spec.InVersion(spec.Versions[0].FeatureVersion))
 }

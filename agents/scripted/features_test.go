@@ -20,6 +20,7 @@ var seededPlay = []struct {
 }{
 	{"jsdash", "greedy", env.Settings{"frames": "800"}, 12, "2d3fec9bfc22cda7"},
 	{"lifter", "greedy", env.Settings{"flooding": "0.6", "beards": "0.6", "higher_rocks": "0.6"}, 150, "8d37ca4329dff5d4"},
+	{"lifter", "greedy", env.Settings{"feature_version": "2", "rooms": "0.7", "reward": "outlook"}, 100, "4c44c68c56d9c522"},
 	{"shelesnake", "spread", env.Settings{"players": "12", "radius": "120", "time": "200"}, 2, "6116df77fdf55da2"},
 	{"poker", "tight", env.Settings{"seats": "9"}, 30, "ba0ec0572d0a9b3d"},
 	{"ltg", "looper", env.Settings{"cut": "500"}, 8, "f4ea28f532bd88d5"},
@@ -53,7 +54,7 @@ func play(t testing.TB, game env.Game, baseline string, seed uint64, look func(r
 }
 
 // Checkpoints depend on these numbers, and Python users on the grids. A change to either needs a new version.
-func TestFeaturesRewardsAndGridsAreThoseOfVersion1(t *testing.T) {
+func TestFeaturesRewardsAndGridsAreThoseOfTheirVersions(t *testing.T) {
 	for _, c := range seededPlay {
 		def, _ := env.Lookup(c.game)
 		game, _ := def.New(c.settings)

@@ -33,7 +33,7 @@ func NetworkGuide(network *nn.Network, gamma float64, floor float32) Guide {
 		least := floor * slices.Max(probs)
 		for action, p := range probs {
 			if legal[action] && p >= least {
-				node.Actions = append(node.Actions, action)
+				node.Actions = append(node.Actions, viewer.offset+action)
 			}
 		}
 		return true
@@ -46,14 +46,23 @@ type viewer struct {
 	evaluator *nn.Evaluator
 	seen      [1]*env.Observation
 	memory    [1][]float32
+
+	version int // the network's, if the games are in another
+	offset  int // of that version's actions
 }
 
 // view advances the memory.
 func (v *viewer) view(game env.Game, memory []float32) nn.Outputs {
 	if v.seen[0] == nil {
 		spec := game.Spec()
+		if version := v.shape.Version(spec); version != spec.FeatureVersion {
+			spec, v.version = spec.InVersion(version), version
+		}
 		spec.Inputs = v.shape.Inputs()
 		v.seen[0] = new(env.NewObservation(spec))
+	}
+	if v.version != 0 {
+		game, v.offset = game.(env.Versioner).Version(v.version)
 	}
 	v.seen[0].See(game, 0)
 	v.memory[0] = memory

@@ -27,16 +27,25 @@ var (
 	trampolinesOption = chance("trampolines", "trampolines")
 	beardsOption      = chance("beards", "beards and razors")
 	higherRocksOption = chance("higher_rocks", "higher-order rocks")
+	roomsOption       = env.Option{Name: "rooms", Default: "0", Max: 1, Help: "the chance that a generated mine has rooms, mazes and regular piles, in place of scattered things"}
 	patienceOption    = env.Option{Name: "patience", Default: "0", Max: MaxCells, Whole: true, Help: "cut an episode after this many turns with no lambda; 0 never does"}
 	windowOption      = env.Option{
 		Name: "window", Default: strconv.Itoa(defaultWindow), Min: 3, Max: 99, Whole: true, Fixed: true,
 		Help: "the side of the grid around the robot that a network sees with --inputs grid",
 	}
+	rewardOption = env.Option{
+		Name: env.RewardOption.Name, Default: "shaped", Choices: []string{"shaped", "score", "outlook"},
+		Help: env.RewardOption.Help + "; or outlook, which also counts the lambdas that are still in reach",
+	}
+	versionOption = env.Option{
+		Name: env.VersionSetting, Default: "1", Min: 1, Max: newestVersion, Whole: true, Fixed: true,
+		Help: "the version of the features; a checkpoint picks its own, and a new run the newest",
+	}
 
 	options = env.Options{
 		widthOption, heightOption, leastOption, rocksOption, lambdasOption, wallsOption, spaceOption,
-		floodingOption, trampolinesOption, beardsOption, higherRocksOption,
-		patienceOption, windowOption, env.RewardOption,
+		floodingOption, trampolinesOption, beardsOption, higherRocksOption, roomsOption,
+		patienceOption, windowOption, rewardOption, versionOption,
 	}
 )
 
@@ -48,7 +57,8 @@ func Definition() env.Definition {
 		Name:    Name,
 		Summary: "Lambda Lifter (ICFP 2012): dig out every lambda and reach the lift",
 		New: func(settings env.Settings) (env.Game, error) {
-			return &Game{settings: settings, window: int(windowOption.Number(settings))}, options.Check(settings)
+			game := &Game{settings: settings, version: int(versionOption.Number(settings)), window: int(windowOption.Number(settings))}
+			return game, options.Check(settings)
 		},
 		Options:  options,
 		Training: env.Settings{"patience": "80"},

@@ -9,9 +9,8 @@ import (
 )
 
 const (
-	featureVersion = 1
-	sight          = 4 // cells each way
-	maxActive      = (2*sight+1)*(2*sight+1) + 70
+	sight     = 4 // cells each way
+	maxActive = (2*sight+1)*(2*sight+1) + 70
 )
 
 var (
@@ -23,7 +22,7 @@ var (
 
 var (
 	layout feature.Layout
-	groups = declareGroups()
+	groups = declareGroups(&layout, lengthEdges, countEdges)
 
 	commandNames = []string{"left", "right", "up", "down", "wait", "shave", "abort"}
 )
@@ -47,7 +46,7 @@ type featureGroups struct {
 	razors, growth, height, air, spareAir, flood counts
 }
 
-func declareGroups() (g featureGroups) {
+func declareGroups(layout *feature.Layout, lengthEdges, countEdges []int) (g featureGroups) {
 	g.window = layout.Window("cell", sight, "empty", "earth", "lambda", "razor", "open lift", "trampoline", "rock",
 		"higher-order rock", "beard", "wall", "closed lift", "target")
 	phase := feature.OneOf("", "lambdas in reach", "no lambda in reach", "all collected")
@@ -96,9 +95,9 @@ func appendIf(list []env.Feature, holds bool, f env.Feature) []env.Feature {
 	return list
 }
 
-func (g *Game) describe(list []env.Feature, w *walks) []env.Feature {
-	m, f := &g.mine, &groups
-	list = describeWays(describeSurroundings(list, m), m, w)
+func (g *Game) describe(list []env.Feature, f *featureGroups, w *walks) []env.Feature {
+	m := &g.mine
+	list = f.describeWays(f.describeSurroundings(list, m), m, w)
 	left := m.Total - m.Collected
 	list = append(list, f.left.Of(left), f.outOfReach.Of(left-w.lambdas), f.unopened.Of(m.higherRocks-m.Opened),
 		f.collected.Of(m.Collected), f.idle.Of(m.Turn-g.lastFind), f.last.Of(int(g.last), feature.Bit(m.Still())))
@@ -123,20 +122,20 @@ func (m *Mine) flooded() bool { return m.Water > 0 || m.Flooding > 0 }
 func (m *Mine) turnsUntil(period int) int { return period - m.Turn%max(1, period) }
 
 // describeSurroundings leaves out earth, which is the commonest.
-func describeSurroundings(list []env.Feature, m *Mine) []env.Feature {
+func (g *featureGroups) describeSurroundings(list []env.Feature, m *Mine) []env.Feature {
 	x, y := m.Robot%m.Stride, m.Robot/m.Stride
 	left, right := max(0, x-sight), min(m.Stride-1, x+sight)
 	for row := max(0, y-sight); row <= min(m.Height+1, y+sight); row++ {
 		for i, cell := range m.Cells[row*m.Stride+left : row*m.Stride+right+1] {
 			if cell != Earth && cell != Robot {
-				list = append(list, groups.window.At(left+i-x, row-y, int(cell)))
+				list = append(list, g.window.At(left+i-x, row-y, int(cell)))
 			}
 		}
 	}
 	return list
 }
 
-func describeWays(list []env.Feature, m *Mine, w *walks) []env.Feature {
+func (g *featureGroups) describeWays(list []env.Feature, m *Mine, w *walks) []env.Feature {
 	// The way to the lift means one thing while lambdas are left and another after, and so for the others.
 	phase := feature.Bit(w.lambdas == 0) + feature.Bit(m.Collected == m.Total)
 	for goal := range goalKinds {
@@ -144,16 +143,16 @@ func describeWays(list []env.Feature, m *Mine, w *walks) []env.Feature {
 		for move := range w.ways {
 			moves |= feature.Bit(least > 0 && w.ways[move].nearest[goal] == least) << move
 		}
-		list = append(list, groups.goals[goal].moves.Of(phase, moves), groups.goals[goal].distance.Of(least))
+		list = append(list, g.goals[goal].moves.Of(phase, moves), g.goals[goal].distance.Of(least))
 	}
 	for move := range Wait {
-		way, f := &w.ways[move], &groups.ways[move]
+		way, f := &w.ways[move], &g.ways[move]
 		list = appendIf(list, way.lambdas > 0, f.excess.Of(way.nearest[toLambda]-w.nearest(toLambda)))
 		list = append(list, f.lambdas.Of(way.lambdas))
 		list = appendIf(list, way.lambdas > 0 && m.Flooding > 0, f.deepest.Of(way.deepest-m.Water))
 		list = appendIf(list, m.CanMove(m.Robot, move) && m.overhung(m.Robot+m.Offset(move)), f.overhung)
 	}
-	return appendIf(list, m.overhung(m.Robot), groups.overhung)
+	return appendIf(list, m.overhung(m.Robot), g.overhung)
 }
 
 // overhung reports whether a rock is poised to land on a place, once the robot has gone there.

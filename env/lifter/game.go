@@ -5,25 +5,22 @@ import (
 	"github.com/dashgym/dashgym/env/feature"
 )
 
-// A Game is a mine as an [env.Game], whose actions are the commands. The shaped reward follows the score, with something
-// for opening a higher-order rock, which pays only later.
+// A Game is a mine as an [env.Game], whose actions are the commands.
 type Game struct {
-	settings  env.Settings
-	window    int // the side of the grid that a network sees
-	patience  int
-	bareScore bool   // is the reward
-	frame     [2]int // the width and height of Grid
-	text      string
+	settings env.Settings
+	version  int // of the features; 0 means 1
+	window   int // the side of the grid that a network sees
+	patience int
+	reward   rewardKind
+	frame    [2]int // the width and height of Grid
+	text     string
 
 	mine     Mine
+	outlook  outlook // kept up only for that reward
 	last     Command
-	lastFind int // the turn of the last lambda
+	lastFind int       // the turn of the last lambda
+	trail    [32]int32 // where the robot began each of the latest turns, in a ring
 }
-
-const (
-	rewardScale = 100
-	openingGain = 25
-)
 
 // Mine returns the state of the game.
 func (g *Game) Mine() *Mine { return &g.mine }
@@ -42,46 +39,44 @@ func (g *Game) Reset(level env.Level) error {
 		frame = [2]int{int(number(widthOption)), int(number(heightOption))}
 		text = recipe{
 			frame[0], frame[1], number(leastOption), number(rocksOption), number(lambdasOption), number(wallsOption), number(spaceOption),
-			number(floodingOption), number(trampolinesOption), number(beardsOption), number(higherRocksOption),
+			number(floodingOption), number(trampolinesOption), number(beardsOption), number(higherRocksOption), number(roomsOption),
 		}.generate(level.Seed)
 	}
 	mine, err := Parse(text)
-	if err == nil {
-		*g = Game{
-			settings: g.settings, window: g.window, patience: int(number(patienceOption)), frame: frame, text: text, mine: *mine, last: Wait,
-			bareScore: env.RewardOption.Value(g.settings, level.Settings) == "score",
-		}
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-// Shape implements [env.Shaper].
-func (g *Game) Shape(settings env.Settings) {
-	g.bareScore = env.RewardOption.Value(settings) == "score"
+	*g = Game{
+		settings: g.settings, version: g.version, window: g.window, patience: int(number(patienceOption)),
+		frame: frame, text: text, mine: *mine, last: Wait,
+	}
+	g.shape(g.settings, level.Settings)
+	return nil
 }
 
 // Step implements [env.Game].
 func (g *Game) Step(actions []int, rewards []float32) env.Status {
 	m := &g.mine
-	score, opened, collected := m.Score(), m.Opened, m.Collected
+	before, collected := g.standing(), m.Collected
 	if g.last = Wait; uint(actions[0]) < uint(commandCount) {
 		g.last = Command(actions[0])
 	}
+	g.trail[m.Turn%len(g.trail)] = int32(m.Robot)
 	m.Step(g.last)
-	if rewards[0] = float32(m.Score() - score); !g.bareScore {
-		rewards[0] = (rewards[0] + float32(openingGain*(m.Opened-opened))) / rewardScale
-	}
 	if m.Collected > collected {
 		g.lastFind = m.Turn
 	}
+	rewards[0] = g.rewardSince(before)
 	switch {
-	case m.Outcome != Playing:
+	case m.Outcome != Playing, g.impatient() && g.reward == outlookReward: // which has just written off all that is left
 		return env.Terminated
-	case g.patience > 0 && m.Turn-g.lastFind >= g.patience:
+	case g.impatient():
 		return env.Truncated
 	}
 	return env.Running
 }
+
+func (g *Game) impatient() bool { return g.patience > 0 && g.mine.Turn-g.lastFind >= g.patience }
 
 // Score implements [env.Game].
 func (g *Game) Score(int) float64 { return float64(g.mine.Score()) }
@@ -93,7 +88,7 @@ func (g *Game) CopyTo(dst env.Game) env.Game {
 		twin = new(Game)
 	}
 	twin.settings, twin.patience, twin.frame, twin.text, twin.last, twin.lastFind = g.settings, g.patience, g.frame, g.text, g.last, g.lastFind
-	twin.window, twin.bareScore = g.window, g.bareScore
+	twin.version, twin.window, twin.reward, twin.outlook, twin.trail = g.version, g.window, g.reward, g.outlook, g.trail
 	twin.mine.CopyFrom(&g.mine)
 	return twin
 }

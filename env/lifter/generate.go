@@ -17,6 +17,8 @@ type recipe struct {
 	rocks, lambdas, walls, space float64
 	// The chance that a mine has each extension.
 	flooding, trampolines, beards, higherRocks float64
+	// The chance that it is built of rooms, to which the scales do not apply.
+	rooms float64
 }
 
 // A sketch is a map in the making, with its first row at the top.
@@ -25,9 +27,13 @@ type sketch struct {
 	width, height int
 	grid          []byte
 	settings      []byte
+
+	jumps     map[int]int // the trampolines that count as ways, and their targets
+	keepRocks bool        // in the ways that are dug
 }
 
-// generate returns a map file. Every lambda and the lift can be walked to at the start; winning is then up to the route.
+// generate returns a map file. In a scattered mine every lambda and the lift can be walked to at the start; winning is
+// then up to the route.
 func (r recipe) generate(seed uint64) string {
 	s := &sketch{Rand: hashrand.New(seed)}
 	side := func(most int) int { return s.between(max(minSide, int(r.least*float64(most))), most) }
@@ -36,6 +42,23 @@ func (r recipe) generate(seed uint64) string {
 	for y := 1; y < s.height-1; y++ {
 		copy(s.grid[y*s.width+1:], bytes.Repeat([]byte{'.'}, s.width-2))
 	}
+	if hashrand.Float64(seed, 1) < r.rooms { // not from the sketch's dice, so that a seed's scattered mine is the same with any chance
+		s.build(r)
+	} else {
+		s.strew(r)
+	}
+	s.connect()
+	var text []byte
+	for row := range slices.Chunk(s.grid, s.width) {
+		text = append(append(text, row...), '\n')
+	}
+	if len(s.settings) > 0 {
+		text = append(append(text, '\n'), s.settings...)
+	}
+	return string(text)
+}
+
+func (s *sketch) strew(r recipe) {
 	s.scatter(' ', r.space*(0.35*s.Float64()), 6, 3)
 	s.scatter('#', r.walls*(0.14*s.Float64()), 9, 1)
 	s.scatter('#', r.walls*(0.1*s.Float64()), 1, 7)
@@ -52,17 +75,12 @@ func (r recipe) generate(seed uint64) string {
 		s.addTrampolines()
 	}
 	if s.Float64() < r.flooding {
-		s.settings = fmt.Appendf(s.settings, "Water %d\nFlooding %d\nWaterproof %d\n", s.IntN(3), s.between(s.width/2+2, 2*s.width), s.between(5, 12))
+		s.flood(s.IntN(3), s.between(s.width/2+2, 2*s.width), s.between(5, 12))
 	}
-	s.connect()
-	var text []byte
-	for row := range slices.Chunk(s.grid, s.width) {
-		text = append(append(text, row...), '\n')
-	}
-	if len(s.settings) > 0 {
-		text = append(append(text, '\n'), s.settings...)
-	}
-	return string(text)
+}
+
+func (s *sketch) flood(water, flooding, waterproof int) {
+	s.settings = fmt.Appendf(s.settings, "Water %d\nFlooding %d\nWaterproof %d\n", water, flooding, waterproof)
 }
 
 func (s *sketch) between(least, most int) int { return least + s.IntN(most-least+1) }
@@ -83,16 +101,18 @@ func (s *sketch) scatter(glyph byte, share float64, wide, high int) {
 // steady puts earth under most rocks that would fall at once.
 func (s *sketch) steady() {
 	for at, glyph := range s.grid {
-		if glyph == '*' && s.grid[at+s.width] == ' ' && s.IntN(8) > 0 {
+		if (glyph == '*' || glyph == '@') && s.grid[at+s.width] == ' ' && s.IntN(8) > 0 {
 			s.grid[at+s.width] = '.'
 		}
 	}
 }
 
+func isPlain(glyph byte) bool { return bytes.IndexByte([]byte(` .#*\`), glyph) >= 0 }
+
 // place puts the glyph where nothing with a name is, and returns the place, or 0 if it finds none.
 func (s *sketch) place(glyph byte) int {
 	for range 200 {
-		if at := s.inside(); bytes.IndexByte([]byte(" .#*\\"), s.grid[at]) >= 0 && s.grid[at-s.width] != '@' {
+		if at := s.inside(); isPlain(s.grid[at]) && s.grid[at-s.width] != '@' {
 			s.grid[at] = glyph
 			return at
 		}
@@ -133,6 +153,10 @@ func (s *sketch) addTrampolines() {
 // rock, through as few walls and rocks as it can.
 func (s *sketch) connect() {
 	start := s.place('R')
+	if start == 0 { // a small mine can be full of higher-order rocks
+		start = bytes.IndexByte(s.grid, '@')
+		s.grid[start] = 'R'
+	}
 	lift := [...]int{s.between(1, s.width-2), len(s.grid) - 1 - s.between(1, s.width-2),
 		s.between(1, s.height-2) * s.width, s.between(2, s.height-1)*s.width - 1}[s.IntN(4)]
 	s.grid[lift] = 'L'
@@ -144,7 +168,7 @@ func (s *sketch) connect() {
 	for open, harder := []int{start}, []int(nil); len(open) > 0; open, harder = harder, nil {
 		for i := 0; i < len(open); i++ {
 			for _, to := range [...]int{open[i] - 1, open[i] + 1, open[i] - s.width, open[i] + s.width} {
-				if from[to] != 0 {
+				if from[to] != 0 || s.grid[to] >= '1' && s.grid[to] <= '9' { // only a jump leads to a target
 					continue
 				}
 				from[to] = int32(open[i])
@@ -155,6 +179,8 @@ func (s *sketch) connect() {
 					harder = append(harder, to)
 				} else if bytes.IndexByte([]byte(" .\\!"), glyph) >= 0 {
 					open = append(open, to)
+				} else if target := s.jumps[to]; target != 0 {
+					from[target], open = int32(to), append(open, target)
 				}
 			}
 		}
@@ -166,7 +192,7 @@ func (s *sketch) connect() {
 			continue
 		}
 		for at := goal; at != start && at != 0; at, from[at] = int(from[at]), 0 {
-			if s.grid[at] == '#' || s.grid[at] == '*' {
+			if s.grid[at] == '#' || s.grid[at] == '*' && !s.keepRocks {
 				s.grid[at] = '.'
 			}
 		}

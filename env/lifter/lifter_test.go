@@ -12,6 +12,7 @@ import (
 
 	"github.com/dashgym/dashgym/env"
 	"github.com/dashgym/dashgym/env/envtest"
+	"github.com/dashgym/dashgym/internal/hashrand"
 	"github.com/dashgym/dashgym/internal/textfile"
 )
 
@@ -28,7 +29,8 @@ func played(t testing.TB, text, route string) *Mine {
 }
 
 func TestConformance(t *testing.T) {
-	for _, settings := range []env.Settings{nil, {"width": "6", "height": "6", "beards": "1", "trampolines": "1", "higher_rocks": "1", "rocks": "3"}} {
+	for _, settings := range []env.Settings{nil, {"width": "6", "height": "6", "beards": "1", "trampolines": "1", "higher_rocks": "1", "rocks": "3"},
+		{"feature_version": "2", "reward": "outlook", "rooms": "1", "width": "16", "height": "12"}} {
 		if err := envtest.Check(Definition(), settings); err != nil {
 			t.Error(err)
 		}
@@ -142,9 +144,27 @@ func TestSleepingCellsAndUndoChangeNothing(t *testing.T) {
 
 func TestEverySeedGivesAMap(t *testing.T) {
 	for seed := range uint64(3000) {
-		if m := played(t, (recipe{12, 9, 0, float64(seed % 4), float64(seed % 7), float64(seed % 5), float64(seed % 11), 0.5, 1, 1, 1}).generate(seed), ""); m.Width < minSide || m.Height > 9 {
+		if m := played(t, (recipe{12, 9, 0, float64(seed % 4), float64(seed % 7), float64(seed % 5), float64(seed % 11), 0.5, 1, 1, 1, 0.5}).generate(seed), ""); m.Width < minSide || m.Height > 9 {
 			t.Fatalf("seed %d: %q", seed, m.Rows())
 		}
+	}
+}
+
+func TestMinesOfRoomsAreMapsWithLambdasInReach(t *testing.T) {
+	inReach, total := 0, 0
+	for seed := range uint64(1000) {
+		r := recipe{width: 24, height: 16, flooding: 0.5, trampolines: 1, beards: 0.5, higherRocks: 0.5, rooms: 1}
+		m := played(t, r.generate(seed), "")
+		var w walks
+		w.search(m, rulesOf(m, 1))
+		inReach, total = inReach+w.lambdas, total+m.Total-m.higherRocks
+	}
+	if inReach < total*7/10 || inReach == total {
+		t.Errorf("%d of %d lambdas are in reach: want most, and some behind rocks", inReach, total)
+	}
+	full := sketch{Rand: hashrand.New(1), width: 4, height: 4, grid: []byte("#####@@##@@#####")}
+	if full.connect(); !slices.Contains(full.grid, 'R') {
+		t.Errorf("no robot in %s", full.grid)
 	}
 }
 
@@ -157,8 +177,11 @@ func FuzzReplay(f *testing.F) {
 		}
 		for _, command := range ParseRoute(route) {
 			g.Step([]int{int(command)}, make([]float32, 1))
-			if g.Draw(); len(g.Observe(0, nil, make([]bool, commandCount))) > maxActive {
-				t.Fatal("too many features")
+			g.Draw()
+			for version := 1; version <= newestVersion; version++ {
+				if view, _ := g.Version(version); len(view.Observe(0, nil, make([]bool, commandCount))) > view.Spec().MaxActive {
+					t.Fatal("too many features in version", version)
+				}
 			}
 		}
 	})

@@ -1,7 +1,6 @@
 package lifter
 
 import (
-	"cmp"
 	"slices"
 	"unsafe"
 
@@ -24,41 +23,45 @@ var (
 	}
 )
 
-// Spec implements [env.Game].
-func (g *Game) Spec() env.Spec {
-	window := cmp.Or(g.window, defaultWindow)
-	return layout.Spec(env.Spec{
-		Name: Name, Seats: 1, MaxActive: maxActive, FeatureVersion: featureVersion, Inputs: env.Features,
-		Grid:     env.GridSpec{Height: window, Width: window, Codes: underWater + int(cellKinds), Outside: uint8(Wall)},
-		Counters: counterNames, ActionNames: commandNames, ValueNames: valueNames,
-	})
-}
-
 // Observe implements [env.Game].
 func (g *Game) Observe(_ int, features []env.Feature, legal []bool) []env.Feature {
-	w := walksPool.Get().(*walks)
-	defer walksPool.Put(w)
-	w.search(&g.mine, false)
-	g.mask(w, legal)
-	return g.describe(features[:0], w)
+	return g.observeIn(g.version, features, legal)
+}
+
+func (g *Game) observeIn(version int, features []env.Feature, legal []bool) []env.Feature {
+	s := surveys.Get().(*survey)
+	defer surveys.Put(s)
+	s.plain.search(&g.mine, rulesOf(&g.mine, version))
+	defer s.plain.clear()
+	if g.mask(version, &s.plain, legal); version < 2 {
+		return g.describe(features[:0], &groups, &s.plain)
+	}
+	return g.describeV2(features[:0], s)
 }
 
 // Mask implements [env.Masker].
-func (g *Game) Mask(_ int, legal []bool) {
-	w := walksPool.Get().(*walks)
-	defer walksPool.Put(w)
-	w.search(&g.mine, true)
-	g.mask(w, legal)
+func (g *Game) Mask(_ int, legal []bool) { g.maskIn(g.version, legal) }
+
+func (g *Game) maskIn(version int, legal []bool) {
+	s := surveys.Get().(*survey)
+	defer surveys.Put(s)
+	rules := rulesOf(&g.mine, version)
+	rules.oneLambda = true
+	s.plain.search(&g.mine, rules)
+	defer s.plain.clear()
+	g.mask(version, &s.plain, legal)
 }
 
-func (g *Game) mask(w *walks, legal []bool) {
+func (g *Game) mask(version int, w *walks, legal []bool) {
 	m := &g.mine
 	for move := range Wait {
 		legal[move] = m.CanMove(m.Robot, move)
 	}
-	inReach := w.lambdas > 0 || m.Collected == m.Total && w.nearest(toLift) > 0
 	drowning := m.Wet > 0 && m.Wet >= m.Waterproof
-	legal[Wait], legal[Shave], legal[Abort] = true, m.CanShave(), !inReach || m.Turn-g.lastFind >= restless || drowning
+	legal[Wait], legal[Shave], legal[Abort] = true, m.CanShave(), !w.hasGoal(m) || m.Turn-g.lastFind >= restless || drowning
+	if version > 1 && m.Still() { // waiting would only let water rise and beards grow
+		legal[Wait] = !slices.Contains(legal[:Wait], true) && !legal[Shave] && !legal[Abort]
+	}
 }
 
 // Values implements [env.Valuer] with what the map's settings and the turns played say. Those of beards and water are

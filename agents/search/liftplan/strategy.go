@@ -91,6 +91,7 @@ func (s *strategy) next(plan *search.Plan, last *search.Beam) *search.Pass {
 	}
 	if s.attempt == nil && s.network != nil {
 		s.attempt = s.review(plan.Actions, s.freshWeights())
+		plan.Root.(env.Shaper).Shape(nil) // the later passes need no rewards, and the network's may be slow to work out
 	}
 	if s.failures > patience {
 		s.attempt, s.failures = nil, 0

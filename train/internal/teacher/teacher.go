@@ -91,7 +91,7 @@ func (a *adviser) Label(decisions []rollout.Decision) {
 		action, known := actionFor(d, move)
 		mixer, mixes := player.(agents.Mixer)
 		if known && mixes && !a.Search && len(mixer.Probabilities()) == len(d.Probs) {
-			label(d, slices.Clone(mixer.Probabilities()))
+			label(d, amongLegal(mixer.Probabilities(), d.Sample.Legal))
 		} else if known {
 			label(d, certain(action, len(d.Probs)))
 		}
@@ -111,6 +111,20 @@ func actionFor(d rollout.Decision, move int) (action int, known bool) {
 		move = translator.Translate(d.Seat, move, legal)
 	}
 	return move, move >= 0 && move < len(legal) && legal[move]
+}
+
+// amongLegal leaves out the actions that only a teacher in another version of the game may take.
+func amongLegal(probs []float32, legal []bool) []float32 {
+	kept, lost := slices.Clone(probs), float32(0)
+	for action, p := range probs {
+		if !legal[action] {
+			kept[action], lost = 0, lost+p
+		}
+	}
+	for action := range kept {
+		kept[action] /= max(1-lost, 1e-6)
+	}
+	return kept
 }
 
 func certain(action, actions int) []float32 {
