@@ -90,6 +90,14 @@ func TestVersion2WaitsOnlyWhileRocksMove(t *testing.T) {
 	}
 }
 
+func TestVersion2MayAbortRatherThanWalkUnderARock(t *testing.T) {
+	for rows, want := range map[string]bool{`*#L|R##|.\#`: true, `*#L|R.#|.\#`: false} {
+		if _, legal := activeNames(started(t, rows, nil)); legal[Abort] != want {
+			t.Errorf("%s: aborting is legal: %v", rows, legal[Abort])
+		}
+	}
+}
+
 func TestAViewAndItsCopiesAreInItsVersion(t *testing.T) {
 	const rows = `.*...|.\R.\|L....`
 	want := started(t, rows, nil)

@@ -59,9 +59,23 @@ func (g *Game) mask(version int, w *walks, legal []bool) {
 	}
 	drowning := m.Wet > 0 && m.Wet >= m.Waterproof
 	legal[Wait], legal[Shave], legal[Abort] = true, m.CanShave(), !w.hasGoal(m) || m.Turn-g.lastFind >= restless || drowning
-	if version > 1 && m.Still() { // waiting would only let water rise and beards grow
-		legal[Wait] = !slices.Contains(legal[:Wait], true) && !legal[Shave] && !legal[Abort]
+	if version < 2 {
+		return
 	}
+	legal[Abort] = legal[Abort] || m.cornered()
+	if m.Still() { // waiting would only let water rise and beards grow
+		legal[Wait] = m.Collected == m.Total && m.Cells[m.Lift] == ClosedLift // but in a mine with no lambdas it opens the lift
+	}
+}
+
+// cornered reports whether a rock is poised over each place that the robot can move to.
+func (m *Mine) cornered() bool {
+	for move := range Wait {
+		if m.CanMove(m.Robot, move) && !m.overhung(m.Robot+m.Offset(move)) {
+			return false
+		}
+	}
+	return true
 }
 
 // Values implements [env.Valuer] with what the map's settings and the turns played say. Those of beards and water are
