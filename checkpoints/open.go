@@ -19,7 +19,7 @@ const (
 // PretrainedName stands for the agent that ships inside the program.
 const PretrainedName = "pretrained"
 
-// firstPretrained stands for the agent of the first release, in a game that keeps it whatever replaces it.
+// firstPretrained stands for a game's first shipped agent, whatever has replaced it.
 const firstPretrained = PretrainedName + ".v1"
 
 //go:embed pretrained
@@ -34,6 +34,14 @@ func Pretrained(game string) (*Checkpoint, error) {
 	return Decode(data)
 }
 
+// readFirst reads a game's first shipped agent, which has a file of its own once another has replaced it.
+func readFirst(game string) ([]byte, error) {
+	if data, err := pretrained.ReadFile("pretrained/" + game + ".v1.safetensors"); err == nil {
+		return data, nil
+	}
+	return pretrained.ReadFile("pretrained/" + game + ".safetensors")
+}
+
 // Open returns the checkpoint that a user names: [PretrainedName], a file, or a run directory, which stands for its
 // best checkpoint, or for its latest until one has been validated.
 func Open(name, game string) (*Checkpoint, error) {
@@ -41,7 +49,7 @@ func Open(name, game string) (*Checkpoint, error) {
 		return Pretrained(game)
 	}
 	if name == firstPretrained {
-		if data, err := pretrained.ReadFile("pretrained/" + game + ".v1.safetensors"); err == nil {
+		if data, err := readFirst(game); err == nil {
 			return Decode(data)
 		}
 	}

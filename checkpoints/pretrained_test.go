@@ -8,12 +8,14 @@ import (
 
 func TestTheFirstAgentsAreKept(t *testing.T) {
 	released := map[string]string{
-		"jsdash": "dda176007cf0e9aaae2dc87ed2870ec4d7e0b4c775341af931e7acb988268894",
-		"ltg":    "14ed0d0f3a441853fc59ac65beb7f49aab18a0d0bf92565cf118f9d9f0d6f55e",
-		"poker":  "b1ea766ed232ae001f71baafbd7a6fe237107f0aed2b843856b13be473caf947",
+		"jsdash":     "dda176007cf0e9aaae2dc87ed2870ec4d7e0b4c775341af931e7acb988268894",
+		"lifter":     "2fa65ea91967badd788b79a6f8b1eba3cbd4158cd0116d85409dbed93bd174a7",
+		"shelesnake": "15f35e9a409461ecf72e0d80ad5b44c8f445721c0b98133003b3bf0068c474df",
+		"ltg":        "14ed0d0f3a441853fc59ac65beb7f49aab18a0d0bf92565cf118f9d9f0d6f55e",
+		"poker":      "b1ea766ed232ae001f71baafbd7a6fe237107f0aed2b843856b13be473caf947",
 	}
 	for game, sum := range released {
-		data, _ := pretrained.ReadFile("pretrained/" + game + ".v1.safetensors")
+		data, _ := readFirst(game)
 		if _, err := Open("pretrained.v1", game); err != nil || fmt.Sprintf("%x", sha256.Sum256(data)) != sum {
 			t.Errorf("%s: pretrained.v1 is not the released agent: %v", game, err)
 		}
