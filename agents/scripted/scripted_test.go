@@ -55,6 +55,26 @@ func TestEachAgentIsAsStrongAsItShouldBe(t *testing.T) {
 	}
 }
 
+// No generated cave is this bare, so it shows that the agent has learned more than the contest's caves.
+func TestThePretrainedAgentWalksDownACorridor(t *testing.T) {
+	game, _ := env.Lookup("jsdash")
+	levels := []env.Level{
+		{Name: "right", Text: "############\n#A::::::::*#\n############"},
+		{Name: "left", Text: "############\n#*        A#\n############"},
+		{Name: "down", Text: "###\n#A#\n#:#\n#:#\n#:#\n#:#\n#:#\n#*#\n###"},
+		{Name: "round a corner", Text: "########\n#:::::*#\n#:######\n#:######\n#A######\n########"},
+	}
+	result, err := eval.Run(t.Context(), eval.Local{Game: game, Bot: bot(t, "jsdash", "pretrained")}, levels, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, level := range levels {
+		if episode := result.Episodes[i]; episode.Score != 1 {
+			t.Errorf("%s: it scored %v and was %s", level.Name, episode.Score, episode.Cause)
+		}
+	}
+}
+
 // A copy of the cave for each move searched would take hundreds of megabytes here.
 func TestGreedysMemoryDoesNotGrowWithTheCave(t *testing.T) {
 	_, game := newGame(t, "jsdash", env.Settings{"width": "1000", "height": "1000", "frames": "100"})
