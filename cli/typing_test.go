@@ -106,6 +106,14 @@ func TestDroppedCharactersOfARouteAreNamed(t *testing.T) {
 	}
 }
 
+func TestALoneShippedAgentIsNotTakenForAMap(t *testing.T) {
+	for _, name := range []string{"pretrained", "pretrained.v1"} {
+		if lone, flagged := succeed(t, "play lifter --seed 3 --quiet "+name), succeed(t, "play lifter --seed 3 --quiet --agent "+name); lone != flagged {
+			t.Errorf("%s: %q, but with --agent %q", name, lone, flagged)
+		}
+	}
+}
+
 func TestEscapesStayText(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const odd = "a\x1b[2J\u009bb"

@@ -86,7 +86,7 @@ func namesPlayer(name string) bool {
 	if err == nil && new(lifter.Game).Reset(level) == nil {
 		return false
 	}
-	if name == contest.Human || name == checkpoints.PretrainedName || agents.Baselines(lifter.Name)[name] != nil {
+	if name == contest.Human || strings.TrimSuffix(name, ".v1") == checkpoints.PretrainedName || agents.Baselines(lifter.Name)[name] != nil {
 		return true
 	}
 	info, err := os.Stat(name)

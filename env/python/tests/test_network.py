@@ -22,7 +22,8 @@ def evaluate(game, agent, *flags):
     ("name", "options"),
     [
         ("jsdash", {}),
-        ("lifter", {}),
+        ("lifter.v1", {}),
+        ("lifter", {"settings": {"feature_version": 2}}),
         ("poker.v1", {}),
         ("poker", {"view": ["features", "values"]}),
         ("ltg.v1", {}),
