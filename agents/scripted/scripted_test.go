@@ -42,6 +42,7 @@ func TestEachAgentIsAsStrongAsItShouldBe(t *testing.T) {
 		{"shelesnake", "spread", "claim", short, 20, 62}, {"shelesnake", "pretrained", "spread", short, 20, 68},
 		{"cartpole", "linear", "", nil, 20, 500}, {"ltg", "macros", "idle", env.Settings{"cut": "20000"}, 4, 1},
 		{"lifter", "greedy", "", nil, 500, 920}, {"lifter", "pretrained", "", nil, 500, 980},
+		{"lifter", "pretrained", "", env.Settings{"rooms": "1"}, 500, 1100}, {"jsdash", "pretrained", "", nil, 100, 440},
 	} {
 		game, _ := env.Lookup(c.game)
 		local := eval.Local{Game: game, Settings: c.settings, Bot: bot(t, c.game, c.agent), Against: bot(t, c.game, c.against)}
